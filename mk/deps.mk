@@ -10,9 +10,9 @@ JOBS      = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 BUILD_PACKAGES := gcc libc6-dev libjansson-dev zlib1g-dev librdkafka-dev libprotobuf-c-dev \
                   libprotobuf-dev protobuf-c-compiler protobuf-compiler libpcre2-dev tzdata \
                   libutf8proc-dev libsnappy-dev libzstd-dev libssl-dev libcurl4-openssl-dev \
-                  liblz4-dev libdeflate-dev libexpat1-dev libmicrohttpd-dev
+                  liblz4-dev libdeflate-dev libexpat1-dev libmicrohttpd-dev libpq-dev pkgconf
 TEST_PACKAGES  := $(BUILD_PACKAGES) g++ libcmocka-dev python3 python3-venv ca-certificates \
-                  default-jdk-headless maven groff-base procps systemd
+                  default-jdk-headless maven groff-base procps systemd git dpkg-dev abigail-tools
 LINT_PACKAGES  := $(BUILD_PACKAGES) libcmocka-dev python3 python3-venv ca-certificates \
                   clang-format-14 clang-tidy-14 libavro-dev g++ libsimdjson-dev
 

@@ -132,10 +132,11 @@ static void check_promises(const wiring *self)
     const weir_factory *declared = &self->connector->factory->declared;
     const weir_plan *planned = &self->connector->plan;
     const weir_sink *sink = declared->sink;
-    bool is_kept = self->is_sink ? (planned->delivery != WEIR_DELIVERY_TOKENS ||
-                                    (sink->prepare && sink->publish && sink->abort)) &&
-                                       (!planned->commits_partitions || sink->commit_partitions)
-                                 : !planned->stores_position || declared->source->commit;
+    bool is_kept = self->is_sink
+                       ? (planned->delivery != WEIR_DELIVERY_TOKENS ||
+                          (sink->prepare && sink->staging->publish && sink->abort)) &&
+                             (!planned->commits_partitions || sink->staging->commit_partitions)
+                       : !planned->stores_position || declared->source->position_store->commit;
     if (!is_kept) {
         problem_set(self->context->problem, self->table->name.place,
                     "connector \"%s\" lacks the checkpoint callbacks that its plan calls for",

@@ -46,7 +46,7 @@ bool may_need_watermark(const job_source *source)
     for (size_t i = 0; i < source->sink_count; i++) {
         const wiring *sink = source->sinks[i]->wiring;
         if (sink->partition_slots.count > 0 &&
-            sink->connector->factory->declared.sink->commit_partitions) {
+            sink->connector->factory->declared.sink->staging->commit_partitions) {
             return true;
         }
     }

@@ -61,7 +61,8 @@ static void check_transactions(const job *planned, const job_source *source, pro
                    pool_printf(planned->pool, "it cannot share a transaction with %s",
                                leader->options.owner),
                    "Move one of them to another job. ", problem);
-        } else if (source->store == STORE_IN_STATE_DIR && !(calls->commit && calls->recall)) {
+        } else if (source->store == STORE_IN_STATE_DIR &&
+                   !(calls->transaction->commit && calls->transaction->recall)) {
             refuse(sink, "its connector can do that only for its own sources", "", problem);
         }
     }

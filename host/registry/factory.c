@@ -24,6 +24,12 @@ static void *adopt(weir_arena *pool, const void *shared, size_t own_size)
     return own;
 }
 
+/* For a group of optional callbacks, so that those who look for one need only one test. */
+static void *adopt_group(weir_arena *pool, const void *shared, size_t own_size)
+{
+    return shared ? adopt(pool, shared, own_size) : pool_alloc(pool, 1, own_size);
+}
+
 /* Each row states its size, which is also the step to the next. The copy ends with a zeroed row. */
 static void *adopt_table(weir_arena *pool, const void *table, size_t own_size, size_t *count)
 {
@@ -49,8 +55,11 @@ bool factory_answers(const weir_factory *offered, manifest_claim claim)
 
 /* These return what is lacking, or NULL. */
 
-static const char *check_source(const weir_source *source)
+static const char *adopt_source(weir_arena *pool, weir_factory *own)
 {
+    weir_source *source = adopt(pool, own->source, sizeof *source);
+    source->position_store = adopt_group(pool, source->position_store, sizeof(weir_position_store));
+    own->source = source;
     if ((source->poll != NULL) + (source->read != NULL) + (source->read_rows != NULL) != 1) {
         return "exactly one of poll, read and read_rows";
     }
@@ -60,8 +69,12 @@ static const char *check_source(const weir_source *source)
     return source->read && !source->next_stream ? "next_stream" : NULL;
 }
 
-static const char *check_sink(const weir_sink *sink)
+static const char *adopt_sink(weir_arena *pool, weir_factory *own)
 {
+    weir_sink *sink = adopt(pool, own->sink, sizeof *sink);
+    sink->staging = adopt_group(pool, sink->staging, sizeof(weir_staging));
+    sink->transaction = adopt_group(pool, sink->transaction, sizeof(weir_transaction));
+    own->sink = sink;
     if ((sink->write_messages != NULL) + (sink->write_stream != NULL) +
             (sink->write_rows != NULL) !=
         1) {
@@ -107,11 +120,9 @@ static const char *adopt_kind(weir_arena *pool, weir_factory *own, factory_kind 
 {
     switch (kind) {
     case KIND_SOURCE:
-        own->source = adopt(pool, own->source, sizeof *own->source);
-        return check_source(own->source);
+        return adopt_source(pool, own);
     case KIND_SINK:
-        own->sink = adopt(pool, own->sink, sizeof *own->sink);
-        return check_sink(own->sink);
+        return adopt_sink(pool, own);
     case KIND_DECODING_FORMAT:
         return adopt_decoding(pool, own);
     case KIND_ENCODING_FORMAT:

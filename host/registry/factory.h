@@ -9,7 +9,8 @@ typedef struct {
     factory_kind kind;
     const manifest *manifest; /* NULL for the host's own */
     /* Every struct that this leads to has all of today's members, zero where the plugin's was
-     * shorter. `options` and `metadata` are never NULL. */
+     * shorter. `options`, `metadata` and a connector's groups of checkpoint callbacks are never
+     * NULL. */
     weir_factory declared;
     size_t metadata_count;
     unsigned plugin; /* for vitals_enter() */

@@ -37,8 +37,8 @@ weir_status checkpoint_publish(task *self, outlet *to, const char *token)
 {
     patience waiting = {.callee = &to->parts.connector};
     do {
-        waiting.status =
-            sink_of(to)->publish(enter(waiting.callee), token, call_deadline(), &self->error);
+        waiting.status = sink_of(to)->staging->publish(enter(waiting.callee), token,
+                                                       call_deadline(), &self->error);
     } while (must_repeat(self, &waiting));
     return ok_or_fatal(self, &waiting);
 }
@@ -82,8 +82,8 @@ static weir_status commit_in_source(task *self)
     if (notes && write_notes(self, notes)) {
         weir_commit request = {sizeof request, (const char *const *)notes, count};
         do {
-            waiting.status = source_of(self)->commit(enter(waiting.callee), &request,
-                                                     call_deadline(), &self->error);
+            waiting.status = source_of(self)->position_store->commit(
+                enter(waiting.callee), &request, call_deadline(), &self->error);
         } while (must_repeat(self, &waiting));
     } else {
         waiting.status = task_out_of_memory(self);
@@ -137,7 +137,7 @@ static weir_status take_steps(task *self)
     weir_status status = commit(self, has_transaction);
     for (size_t i = 0; i < sink_count && status == WEIR_OK; i++) {
         outlet *to = &self->outlets[i];
-        bool has_token = to->token.size > 0 && sink_of(to)->publish;
+        bool has_token = to->token.size > 0 && sink_of(to)->staging->publish;
         status = has_token ? checkpoint_publish(self, to, to->token.data) : WEIR_OK;
     }
     self->lost_commit = status == WEIR_END;

@@ -50,12 +50,12 @@ static weir_status begin(task *self, outlet *to)
     to->has_begun = true;
     to->has_rows = false;
     to->checkpoint_by = after(to->sink->wiring->connector->plan.longest_wait_ms);
-    if (!sink_of(to)->begin) {
+    if (!sink_of(to)->staging->begin) {
         return WEIR_OK;
     }
     const part *sink = &to->parts.connector;
-    return sink_of(to)->begin(enter(sink), anchor_of(self, self->first_split).text, &self->error) ==
-                   WEIR_OK
+    return sink_of(to)->staging->begin(enter(sink), anchor_of(self, self->first_split).text,
+                                       &self->error) == WEIR_OK
                ? WEIR_OK
                : task_fail(self, sink);
 }

@@ -19,7 +19,7 @@ static bool commits_partitions(const outlet *to)
 static bool shares_notes(const task *self)
 {
     return self->source->tracks_time && self->parts.connector.binding->plan.stores_position &&
-           source_of(self)->read_notes;
+           source_of(self)->position_store->read_notes;
 }
 
 static void post(task *self, time_mark mark, bool is_for_whole_source)
@@ -80,8 +80,8 @@ static weir_status take_note(task *self, const char *text, json_t **published, t
 static weir_status survey(task *self, weir_deadline deadline)
 {
     weir_assignment all = {.struct_size = sizeof all};
-    self->surveying.patience.status =
-        source_of(self)->read_notes(enter(&self->parts.connector), &all, deadline, &self->error);
+    self->surveying.patience.status = source_of(self)->position_store->read_notes(
+        enter(&self->parts.connector), &all, deadline, &self->error);
     weir_status status = chore_note_outcome(self, &self->surveying);
     if (status != WEIR_OK || self->surveying.is_wanted) {
         return status;
@@ -116,7 +116,7 @@ weir_status partitions_go_on(task *self, weir_deadline deadline)
     for (size_t i = 0; i < self->source->sink_count && status == WEIR_OK; i++) {
         outlet *to = &self->outlets[i];
         if (chore_is_due(&to->committing)) {
-            to->committing.patience.status = sink_of(to)->commit_partitions(
+            to->committing.patience.status = sink_of(to)->staging->commit_partitions(
                 enter(&to->parts.connector), &to->progress, deadline, &self->error);
             status = chore_note_outcome(self, &to->committing);
         }

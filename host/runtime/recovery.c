@@ -21,7 +21,8 @@ anchor anchor_of(const task *self, const char *split)
 static outlet *find_outlet(const task *self, const char *key)
 {
     for (size_t i = 0; i < self->source->sink_count; i++) {
-        if (strcmp(self->outlets[i].sink->key, key) == 0 && sink_of(&self->outlets[i])->publish) {
+        if (strcmp(self->outlets[i].sink->key, key) == 0 &&
+            sink_of(&self->outlets[i])->staging->publish) {
             return &self->outlets[i];
         }
     }
@@ -90,9 +91,10 @@ weir_status recovery_list_staged(task *self, const char *split, bool is_in_doubt
     for (size_t i = 0; i < self->source->sink_count; i++) {
         outlet *to = &self->outlets[i];
         const part *sink = &to->parts.connector;
-        if (sink_of(to)->list_staged && sink_of(to)->sweep &&
-            sink_of(to)->list_staged(enter(sink), anchor_of(self, split).text,
-                                     &to->left_over[is_in_doubt], &self->error) != WEIR_OK) {
+        if (sink_of(to)->staging->list_staged && sink_of(to)->staging->sweep &&
+            sink_of(to)->staging->list_staged(enter(sink), anchor_of(self, split).text,
+                                              &to->left_over[is_in_doubt],
+                                              &self->error) != WEIR_OK) {
             return task_fail(self, sink);
         }
     }
@@ -105,8 +107,8 @@ static void sweep_tokens(task *self, outlet *to, bool is_in_doubt)
     weir_buffer *tokens = &to->left_over[is_in_doubt];
     char *rest = *weir_buffer_text(tokens) ? tokens->data : NULL;
     while (rest && *rest) {
-        if (sink_of(to)->sweep(enter(&to->parts.connector), strsep(&rest, "\n"), is_in_doubt,
-                               &self->error) != WEIR_OK) {
+        if (sink_of(to)->staging->sweep(enter(&to->parts.connector), strsep(&rest, "\n"),
+                                        is_in_doubt, &self->error) != WEIR_OK) {
             service_point_warn(&to->parts.connector.binding->services,
                                "unpublished files are left behind: %s", self->error.message);
         }
@@ -177,9 +179,9 @@ weir_status recovery_publish_all_notes(task *self)
 {
     weir_assignment all = {.struct_size = sizeof all};
     patience waiting = {&self->parts.connector, WEIR_OK};
-    while (source_of(self)->read_notes) {
-        waiting.status =
-            source_of(self)->read_notes(enter(waiting.callee), &all, call_deadline(), &self->error);
+    while (source_of(self)->position_store->read_notes) {
+        waiting.status = source_of(self)->position_store->read_notes(enter(waiting.callee), &all,
+                                                                     call_deadline(), &self->error);
         if (!must_repeat(self, &waiting)) {
             break;
         }

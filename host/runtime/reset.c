@@ -29,7 +29,7 @@ static void publish_last_notes(run_state *run, const job_source *source)
 
 static bool reset_source(run_state *run, const job_source *source)
 {
-    if (!source->wiring->connector->factory->declared.source->reset) {
+    if (!source->wiring->connector->factory->declared.source->position_store->reset) {
         problem_report_plain("table \"%s\": its connector cannot forget its position",
                              source->name);
         return false;
@@ -40,8 +40,8 @@ static bool reset_source(run_state *run, const job_source *source)
     task helper = {run, &alone};
     patience waiting = {.callee = &helper.parts.connector};
     for (bool goes_on = task_open(&helper); goes_on; goes_on = must_repeat(&helper, &waiting)) {
-        waiting.status =
-            source_of(&helper)->reset(enter(waiting.callee), call_deadline(), &helper.error);
+        waiting.status = source_of(&helper)->position_store->reset(enter(waiting.callee),
+                                                                   call_deadline(), &helper.error);
     }
     if (helper.problem.failed) {
         problem_report(&helper.problem);

@@ -42,8 +42,8 @@ static weir_status recall(task *self, outlet *from, uint32_t index, int64_t *num
         if (run_is_stopping(self->run)) {
             return WEIR_END;
         }
-        waiting.status = sink_of(from)->recall(enter(waiting.callee), index, number,
-                                               call_deadline(), &self->error);
+        waiting.status = sink_of(from)->transaction->recall(enter(waiting.callee), index, number,
+                                                            call_deadline(), &self->error);
     } while (must_repeat(self, &waiting));
     return ok_or_fatal(self, &waiting);
 }
@@ -191,8 +191,8 @@ static weir_status commit_in_transaction(task *self, json_t *update)
     }
     patience waiting = {.callee = &decider->parts.connector};
     do {
-        waiting.status = sink_of(decider)->commit(enter(waiting.callee), self->saved.number,
-                                                  call_deadline(), &self->error);
+        waiting.status = sink_of(decider)->transaction->commit(
+            enter(waiting.callee), self->saved.number, call_deadline(), &self->error);
     } while (must_repeat(self, &waiting));
     return ok_or_fatal(self, &waiting);
 }

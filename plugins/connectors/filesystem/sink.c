@@ -327,17 +327,22 @@ static weir_status commit_partitions(void *instance, const weir_progress *progre
     return committer_run(sink->committer, progress, deadline, error);
 }
 
+static const weir_staging staging = {
+    .struct_size = sizeof staging,
+    .publish = publish,
+    .begin = begin,
+    .list_staged = list_staged,
+    .sweep = sweep,
+    .commit_partitions = commit_partitions,
+};
+
 const weir_sink file_sink_calls = {
     .struct_size = sizeof(weir_sink),
     .open_stream = open_file,
     .write_stream = write_file,
     .close_stream = close_file,
     .partitioned = true,
-    .begin = begin,
     .prepare = prepare,
-    .publish = publish,
     .abort = abort_stage,
-    .list_staged = list_staged,
-    .sweep = sweep,
-    .commit_partitions = commit_partitions,
+    .staging = &staging,
 };

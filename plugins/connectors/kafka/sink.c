@@ -297,13 +297,18 @@ void kafka_close_sink(void *instance)
     free(sink);
 }
 
+static const weir_transaction transaction_callbacks = {
+    .struct_size = sizeof transaction_callbacks,
+    .recall = recall,
+    .commit = commit,
+};
+
 const weir_sink kafka_sink_callbacks = {
     .struct_size = sizeof(weir_sink),
     .write_messages = write_messages,
     .prepare = prepare,
     .abort = abort_transaction,
-    .recall = recall,
-    .commit = commit,
+    .transaction = &transaction_callbacks,
 };
 
 const weir_sink kafka_upsert_sink_callbacks = {
@@ -311,7 +316,6 @@ const weir_sink kafka_upsert_sink_callbacks = {
     .write_messages = write_messages,
     .prepare = prepare,
     .abort = abort_transaction,
-    .recall = recall,
-    .commit = commit,
+    .transaction = &transaction_callbacks,
     .upserts = true,
 };

@@ -188,16 +188,21 @@ void kafka_close_source(void *instance)
     free(source);
 }
 
+static const weir_position_store consumer_group = {
+    .struct_size = sizeof consumer_group,
+    .commit = commit,
+    .reset = reset,
+    .read_notes = read_notes,
+};
+
 const weir_source kafka_source_callbacks = {
     .struct_size = sizeof(weir_source),
     .poll = kafka_source_poll,
     .advance = advance,
     .headers = headers,
-    .commit = commit,
-    .reset = reset,
+    .position_store = &consumer_group,
     .keep_alive = keep_alive,
     .caught_up_at = caught_up_at,
-    .read_notes = read_notes,
     .measure_backlog = measure_backlog,
 };
 
@@ -206,11 +211,9 @@ const weir_source kafka_upsert_source_callbacks = {
     .poll = kafka_source_poll,
     .advance = advance,
     .headers = headers,
-    .commit = commit,
-    .reset = reset,
+    .position_store = &consumer_group,
     .keep_alive = keep_alive,
     .caught_up_at = caught_up_at,
-    .read_notes = read_notes,
     .measure_backlog = measure_backlog,
     .upserts = true,
 };

@@ -9,7 +9,8 @@
 /*
  * The ABI grows without changing this number. Every shared struct starts with its size and gains
  * members only at its end. Whoever creates a struct sets `struct_size`; the other side reads no
- * further, and takes what is missing as zero. Enums only gain values.
+ * further, and takes what is missing as zero. Enums count from 0 and only gain values, at their
+ * end.
  */
 #define WEIR_ABI 1
 

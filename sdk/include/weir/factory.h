@@ -15,6 +15,7 @@
 #include <weir/batch.h>
 #include <weir/host.h>
 #include <weir/option.h>
+#include <weir/sample.h>
 #include <weir/type.h>
 
 /* What a source should do about its position. */
@@ -24,17 +25,7 @@ typedef enum weir_resume {
     WEIR_RESUME_NEVER,    /* a bare SELECT: join nothing and commit nothing */
 } weir_resume;
 
-/* A stored file, for a format that has its schema elsewhere than at the start. */
-typedef struct weir_file {
-    size_t struct_size;
-    int64_t size;
-    /* Reads exactly `size` bytes at `offset`, as they are stored. */
-    weir_status (*read_at)(const struct weir_file *file, int64_t offset, char *into, size_t size,
-                           weir_error *error);
-} weir_file;
-
-/* What a connector or format is asked to serve. It lasts, with all it points at, as the job does.
- */
+/* What a connector or format is to serve. It lasts, with all it points at, as long as the job. */
 typedef struct weir_table {
     size_t struct_size;
     const weir_host *host;
@@ -53,54 +44,45 @@ typedef struct weir_table {
     const size_t *metadata;
     size_t metadata_count;
 
+    /* Refuse input past these as a bad record, and name the setting in the hint. */
+    size_t max_record_size; /* 'weir.max-record-size' */
+    size_t max_depth;       /* 'weir.max-data-depth' */
+
+    /* For formats. */
+    bool is_key;           /* it serves a message's key */
+    bool in_container;     /* it is used through its container, not record by record */
+    const char *channel;   /* the connector's `channel`, or NULL */
+    weir_value head;       /* see `derive_type`: the start of the table's first file, or NULL */
+    const weir_file *file; /* during `derive_type`: the file that `head` is from, or NULL */
+
     /* For connectors. The keys are indexes into `row_type`. */
     const size_t *primary_key;
     size_t primary_key_count;
     const size_t *partition_keys;
     size_t partition_key_count;
     bool has_key_format;
-    weir_resume resume;
+    weir_resume resume;             /* sources */
     int64_t checkpoint_interval_ms; /* WEIR_UNSET unless the job sets it; see weir_task too */
-    /* For sinks: the zone in which the watermark shows the rows' own wall-clock time. It is "UTC"
-     * for a TIMESTAMP, the job's for a TIMESTAMP_LTZ, and NULL without a watermark. */
+    /* Sinks: the zone in which the watermark shows the rows' own wall-clock time. It is "UTC" for
+     * a TIMESTAMP, the job's for a TIMESTAMP_LTZ, and NULL without a watermark. */
     const char *watermark_zone;
-
-    /* For formats. */
-    bool is_key;         /* it serves a message's key */
-    bool in_container;   /* it is used through its container, not record by record */
-    const char *channel; /* the connector's `channel`, or NULL */
-    weir_value head;     /* see `derive_type`: the start of the table's first file, or NULL */
-
-    /* Refuse input past these as a bad record, and name the setting in the hint. */
-    size_t max_record_size; /* 'weir.max-record-size' */
-    size_t max_depth;       /* 'weir.max-data-depth' */
-
-    const weir_file *file; /* for `derive_type` only: the file that `head` is from, or NULL */
 } weir_table;
 
-/* How a sink takes part in checkpoints; see sink.h. */
+/* How a sink takes part in checkpoints; see checkpoint.h. */
 typedef enum weir_delivery {
-    WEIR_DELIVERY_FLUSH,  /* `prepare` waits until all is written: at least once */
-    WEIR_DELIVERY_TOKENS, /* `prepare` stages, `publish` shows */
-    /* Exactly once was asked for. All such sinks of a task are of one library, and write in one
-     * transaction. A source that stores its position is of that library too, and commits the
-     * transaction; with any other, the host has a sink `commit` it. */
-    WEIR_DELIVERY_TRANSACTION,
+    WEIR_DELIVERY_FLUSH,       /* `prepare` waits until all is written: at least once */
+    WEIR_DELIVERY_TOKENS,      /* through its weir_staging */
+    WEIR_DELIVERY_TRANSACTION, /* through its weir_transaction, since exactly once was asked for */
 } weir_delivery;
 
-/* What `plan` answers. The host fills in the defaults first. */
+/* What `plan` answers. Each member starts as zero unless it names a default, and a simple plugin
+ * sets one or two. */
 typedef struct weir_plan {
     size_t struct_size;
     void *state; /* for `open` and `release`. Default: the weir_table */
     /* The kinds of row that it makes or takes. Default: WEIR_INSERT. For a connector of messages
      * or streams, the format answers this. */
     unsigned row_kinds;
-
-    /* For connectors. */
-    const char *channel;    /* the one name that its data goes by, such as a topic; default NULL */
-    bool single_task;       /* sources: its input cannot be shared out */
-    bool stores_position;   /* sources: it is the job's checkpoint store, through `commit` */
-    weir_delivery delivery; /* sinks. Default: WEIR_DELIVERY_FLUSH */
 
     /* For text formats: this table's records are not UTF-8 text after all. They are still framed by
      * newlines, but no byte order mark or carriage return is taken out of them. */
@@ -109,19 +91,24 @@ typedef struct weir_plan {
      * The host sees to both without a call. */
     bool passes_null;
 
-    /* For sinks. A checkpoint comes early once rows have waited this long for one, or no row has
-     * come for this long. 0, the default, is never. */
+    /* For connectors: the one name that its data goes by, such as a topic. */
+    const char *channel;
+
+    /* For sources. */
+    bool single_task;     /* its input cannot be shared out */
+    bool can_replay;      /* what it gave can be read again, so a restart loses nothing */
+    bool stores_position; /* it is the job's checkpoint store, through its weir_position_store */
+
+    /* For sinks. */
+    weir_delivery delivery;
+    bool is_unconfirmed;     /* `prepare` cannot tell whether what was written has arrived */
+    bool prints;             /* to standard output or error, so no progress line is drawn */
+    bool commits_partitions; /* the host is to call its staging's `commit_partitions` */
+    bool needs_watermark;    /* and to work out the watermark for it */
+    /* A checkpoint comes early once rows have waited this long for one, or no row has come for this
+     * long. 0 is never. */
     int64_t longest_wait_ms;
     int64_t longest_pause_ms;
-    bool commits_partitions; /* the host is to call `commit_partitions` */
-    bool needs_watermark;    /* and to work out the watermark for it */
-    bool is_unconfirmed;     /* `prepare` cannot tell whether what was written has arrived */
-
-    /* For sources: what it gave can be read again, so a new start from a position loses nothing. */
-    bool can_replay;
-    /* For sinks: it writes to standard output or error, where a progress line would be in its way.
-     */
-    bool prints;
 } weir_plan;
 
 /* The task that an instance belongs to. It lasts until `close`. */

@@ -1,4 +1,7 @@
-/* The whole ABI, and the one symbol that a plugin exports. */
+/*
+ * The whole ABI, and the one symbol that a plugin exports. Read factory.h first, then the header of
+ * your kind: format.h, function.h, source.h or sink.h. value.h shows how each type is held.
+ */
 #ifndef WEIR_PLUGIN_H
 #define WEIR_PLUGIN_H
 

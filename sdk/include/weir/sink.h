@@ -1,5 +1,5 @@
 /*
- * Sinks. Like a source, each deals in messages, byte streams or rows, and sets only that group of
+ * Sinks. Like a source, each deals in rows, messages or byte streams, and sets only that group of
  * callbacks. Every callback runs on the task thread.
  *
  * A write takes items from `*next` on, and moves `*next` past those it has taken:
@@ -8,13 +8,11 @@
  *   WEIR_BAD_RECORD          item `*next` is refused. Only here can a row be refused: a failure
  *                            that shows later is WEIR_FATAL, and aborts the checkpoint
  * What it is given is borrowed until it returns.
- *
- * A checkpoint has three steps: every sink prepares, the store commits the sources' positions with
- * the sinks' tokens, and the sinks publish. Recovery publishes the last commit's tokens again.
  */
 #ifndef WEIR_SINK_H
 #define WEIR_SINK_H
 
+#include <weir/checkpoint.h>
 #include <weir/factory.h>
 
 /* One byte stream that the host is about to write. */
@@ -30,23 +28,13 @@ typedef struct weir_output {
     int64_t roll_size; /* the host starts another stream once this many bytes are in; 0: never */
 } weir_output;
 
-typedef enum weir_phase {
-    WEIR_STARTING, /* nothing is read yet: the time to check what the commits will need */
-    WEIR_RUNNING,
-    WEIR_ENDED, /* all input of all tasks is published */
-} weir_phase;
-
-/* How far a sink's input has come. */
-typedef struct weir_progress {
-    size_t struct_size;
-    weir_phase phase;
-    /* Every task of every process has published its rows up to this time, in ms since 1970; a
-     * TIMESTAMP counts as UTC. WEIR_UNSET where that is not known. It may go back. */
-    int64_t watermark;
-} weir_progress;
-
 typedef struct weir_sink {
     size_t struct_size;
+
+    /* Rows. */
+
+    weir_status (*write_rows)(void *sink, const weir_batch *batch, size_t *next,
+                              weir_deadline deadline, weir_error *error);
 
     /* Messages. */
 
@@ -68,52 +56,20 @@ typedef struct weir_sink {
                                 weir_error *error);
     bool partitioned; /* it honours PARTITIONED BY */
 
-    /* Rows. */
+    /* The rest is optional, and for any sink. */
 
-    weir_status (*write_rows)(void *sink, const weir_batch *batch, size_t *next,
-                              weir_deadline deadline, weir_error *error);
-
-    /* Checkpoints. WEIR_DELIVERY_TOKENS needs `prepare`, `publish` and `abort`. */
-
-    /* Before the first write of each checkpoint. `anchor` is a short name, safe in a path, for the
-     * part of the source that the rows start from. What is staged is filed under it, so that a
-     * later owner of that part can find what a crash left. */
-    weir_status (*begin)(void *sink, const char *anchor, weir_error *error);
-    /* Makes all that was written durable. A sink with tokens keeps it invisible, and appends a
-     * short token of printable ASCII that finds it again, or nothing if nothing was written. */
+    /* At each checkpoint and at the end: makes all that was written durable, after which the
+     * sources' positions pass it. Only a sink with `staging` appends a token: short and of
+     * printable ASCII, or nothing if nothing was written. */
     weir_status (*prepare)(void *sink, weir_buffer *token, weir_deadline deadline,
-                           weir_error *error);
-    /* Shows what a committed token stands for. It may be from another process, and may have been
-     * published before, in whole or in part, or be published by another at the same time. */
-    weir_status (*publish)(void *sink, const char *token, weir_deadline deadline,
                            weir_error *error);
     /* Drops what was written since the last `prepare`, or all of a transaction that is open. What
      * has a token stays: its commit may have landed. */
     void (*abort)(void *sink);
-    /* Appends the token of everything staged under `anchor`, each followed by a newline. */
-    weir_status (*list_staged)(void *sink, const char *anchor, weir_buffer *tokens,
-                               weir_error *error);
-    /* Deletes what a token stands for: the host has made sure that it will never be committed. If
-     * the host cannot tell, `is_in_doubt` is set: it is then kept, and not listed again. */
-    weir_status (*sweep)(void *sink, const char *token, bool is_in_doubt, weir_error *error);
 
-    /* WEIR_DELIVERY_TRANSACTION in a task that has a `store`. Both are called on only one of the
-     * task's sinks, and speak for all that share the transaction. */
-
-    /* Before the first write, for the task's own index, and for that of any task that may have died
-     * in `commit`. Settles what an earlier process's task of that index left open, and gives the
-     * last number that it committed; or 0 if none is known. */
-    weir_status (*recall)(void *sink, uint32_t task_index, int64_t *number, weir_deadline deadline,
-                          weir_error *error);
-    /* After `prepare`, if a row was written. Commits the transaction and, atomically, `number`,
-     * which rises from 1. */
-    weir_status (*commit)(void *sink, int64_t number, weir_deadline deadline, weir_error *error);
-
-    /* For a plan with `commits_partitions`; at the start, and after each checkpoint. Announces the
-     * published partitions that are complete, and itself remembers the others across restarts.
-     * After WEIR_AGAIN and WEIR_RETRY the host goes on with rows, and calls again in between. */
-    weir_status (*commit_partitions)(void *sink, const weir_progress *progress,
-                                     weir_deadline deadline, weir_error *error);
+    /* Two ways to deliver exactly once. The plan's `delivery` picks. */
+    const weir_staging *staging;
+    const weir_transaction *transaction;
 } weir_sink;
 
 #endif

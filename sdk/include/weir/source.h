@@ -1,9 +1,9 @@
 /*
  * Sources. Each deals in one of three things, and sets only that group of callbacks:
  *
+ *   rows           the host adds nothing
  *   messages       the host adds key and value formats
  *   byte streams   the host adds a format, with framing or its container, and decompression
- *   rows           the host adds nothing
  *
  * Every callback runs on the task thread. One that takes a deadline answers WEIR_AGAIN when that
  * passes with nothing to give, and WEIR_RETRY during an outage.
@@ -11,40 +11,8 @@
 #ifndef WEIR_SOURCE_H
 #define WEIR_SOURCE_H
 
+#include <weir/checkpoint.h>
 #include <weir/factory.h>
-
-typedef enum weir_assignment_change {
-    WEIR_UNCHANGED,
-    /* The task now reads the splits listed. Before it polls again, the host publishes what their
-     * notes name and takes a checkpoint, so that a starting position is stored before it is used.
-     */
-    WEIR_ASSIGNED,
-    /* The splits are about to go. The host takes a checkpoint; the next poll lets go of them. */
-    WEIR_REVOKING,
-    /* The splits have gone. The host aborts what it has not committed. */
-    WEIR_LOST,
-} weir_assignment_change;
-
-/* News about a task's splits (Kafka's partitions). The arrays are the source's, and are valid until
- * it reports another change. */
-typedef struct weir_assignment {
-    size_t struct_size;
-    weir_assignment_change change;
-    size_t count;             /* WEIR_ASSIGNED: all of the task's splits, not just new ones */
-    const char *const *names; /* for messages to people: "topic \"orders\" partition 3" */
-    const char *const *notes; /* each split's note from its last commit, or NULL for none */
-    /* Tells this store of positions from any other: whoever reads a split of the same name under
-     * it takes this task's place. Only then does the host clean up after earlier readers. */
-    const char *store;
-} weir_assignment;
-
-/* What a checkpoint store records, atomically, together with its own position. */
-typedef struct weir_commit {
-    size_t struct_size;
-    /* For each split, the host's note: sinks' tokens and a watermark, as printable ASCII. */
-    const char *const *notes;
-    size_t count;
-} weir_commit;
 
 /* One byte stream: a file, a connection. What it points at is valid until the next `next_stream`.
  */
@@ -71,6 +39,13 @@ typedef struct weir_backlog {
 
 typedef struct weir_source {
     size_t struct_size;
+
+    /* Rows. */
+
+    /* Adds from one to `limit` rows, or answers WEIR_END. WEIR_BAD_RECORD stands for one record,
+     * and drops the rows of its call: so give those before it in a call of their own. */
+    weir_status (*read_rows)(void *source, weir_rows *rows, size_t limit, weir_deadline deadline,
+                             weir_error *error);
 
     /* Messages. */
 
@@ -101,43 +76,23 @@ typedef struct weir_source {
                            weir_error *error);
     bool partitioned; /* it honours PARTITIONED BY */
 
-    /* Rows. */
+    /* The rest is optional, and for any source. */
 
-    /* Adds from one to `limit` rows. */
-    weir_status (*read_rows)(void *source, weir_rows *rows, size_t limit, weir_deadline deadline,
-                             weir_error *error);
-
-    /* Checkpoints. All are optional. */
-
-    /* For a plan with `stores_position`. Stores the position and the note of each split where
-     * either has changed, and all of them the first time after WEIR_ASSIGNED. WEIR_END means that
-     * the splits were lost before it could. */
-    weir_status (*commit)(void *source, const weir_commit *commit, weir_deadline deadline,
-                          weir_error *error);
-    /* For the same plans, and "weir reset": forgets every position and note. The source is never
-     * polled then, but `read_notes` may come first. It fails while the job runs anywhere. */
-    weir_status (*reset)(void *source, weir_deadline deadline, weir_error *error);
-    /* For other sources of messages or rows: appends the position as of the last `advance` or
-     * `read_rows`, for the host to store and hand to a later `open` with as many tasks. */
+    /* For messages or rows: appends the position as of the last `advance` or `read_rows`, for the
+     * host to store and hand to a later `open` with as many tasks. */
     void (*save)(void *source, weir_buffer *position);
+    /* In its place, for a source that stores its own position. */
+    const weir_position_store *position_store;
+
+    /* For status and metrics. Called a few times a second, also where `keep_alive` is, so it
+     * answers from what it knows and does not wait. */
+    void (*measure_backlog)(void *source, weir_backlog *backlog);
     /* Called now and then while a sink or format holds the task up, so that the source can keep
      * its place in a group. It gives no messages and leaves those given valid. */
     void (*keep_alive)(void *source);
-
-    /* Watermarks. Both are optional. */
-
-    /* The last moment at which a split is known to have held nothing more, or WEIR_UNSET. It is
-     * idle only as of then. A source without splits is asked about split 0. */
+    /* For watermarks: the last moment at which a split is known to have held nothing more, or
+     * WEIR_UNSET. It is idle only as of then. A source without splits is asked about split 0. */
     weir_deadline (*caught_up_at)(void *source, size_t split);
-    /* For a plan with `stores_position`. Lists every split of the table, whichever task or process
-     * reads it, with its note. The arrays are valid until the next call. After WEIR_AGAIN and
-     * WEIR_RETRY the host goes on polling, and calls again in between. */
-    weir_status (*read_notes)(void *source, weir_assignment *all, weir_deadline deadline,
-                              weir_error *error);
-
-    /* Optional, for status and metrics. Called a few times a second, also where `keep_alive` is,
-     * so it answers from what it knows and does not wait. */
-    void (*measure_backlog)(void *source, weir_backlog *backlog);
 } weir_source;
 
 #endif

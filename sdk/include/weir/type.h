@@ -6,6 +6,7 @@
 
 WEIR_BEGIN_DECLS
 
+/* A later host may have more, so refuse in `plan` an id that you do not know. */
 typedef enum weir_type_id {
     WEIR_TYPE_NULL, /* of a bare NULL literal; never a column's type */
     WEIR_TYPE_BOOLEAN,

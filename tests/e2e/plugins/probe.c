@@ -183,11 +183,13 @@ static weir_status plan_numbers(const weir_table *table, weir_plan *plan, weir_e
     return WEIR_OK;
 }
 
+static const weir_position_store numbers_store = {sizeof numbers_store, commit_numbers};
+
 static const weir_factory numbers = {
     .struct_size = sizeof numbers,
     .identifier = "numbers",
-    .source = &(const weir_source){sizeof(weir_source), poll_numbers, advance_numbers,
-                                   .commit = commit_numbers},
+    .source = &(const weir_source){sizeof(weir_source), .poll = poll_numbers,
+                                   .advance = advance_numbers, .position_store = &numbers_store},
     .options = options,
     .config_size = sizeof(probe_config),
     .plan = plan_numbers,
@@ -252,12 +254,14 @@ static weir_status plan_ledger(const weir_table *table, weir_plan *plan, weir_er
     return WEIR_OK;
 }
 
+static const weir_staging ledger_staging = {sizeof ledger_staging, publish_ledger};
+
 static const weir_factory ledger = {
     .struct_size = sizeof ledger,
     .identifier = "ledger",
     .sink =
         &(const weir_sink){sizeof(weir_sink), .write_rows = write_ledger, .prepare = prepare_ledger,
-                           .publish = publish_ledger, .abort = abort_ledger},
+                           .abort = abort_ledger, .staging = &ledger_staging},
     .options = options,
     .config_size = sizeof(probe_config),
     .plan = plan_ledger,

@@ -1,4 +1,4 @@
-# The helper library, which the host and every plugin link statically.
+# The SDK, laid out as it is installed. The host and every plugin link its library statically.
 
 SDK_LIBRARY := $(BUILD)/lib/libweir-sdk.a
 SDK_POWERS  := $(BUILD)/generated/sdk/powers.c
@@ -16,3 +16,19 @@ $(SDK_POWERS): sdk/tools/write_powers.c sdk/src/powers.h
 	@echo "  GEN   $@"
 	@$(CC_FOR_BUILD) $(LANGUAGE) $(WARNINGS) $< -o $(@D)/write_powers
 	@$(@D)/write_powers > $@
+
+SDK_HEADERS   := $(patsubst sdk/%,$(BUILD)/%,$(shell find sdk/include -name '*.h'))
+SDK_TEMPLATES := $(patsubst sdk/%,$(BUILD)/share/weir/%,$(shell find sdk/templates -type f))
+SDK_PC        := $(BUILD)/lib/pkgconfig/weir-sdk.pc
+
+all: $(SDK_HEADERS) $(SDK_TEMPLATES) $(SDK_PC)
+
+$(SDK_HEADERS): $(BUILD)/%: sdk/%
+	@install -D -m 644 $< $@
+
+$(SDK_TEMPLATES): $(BUILD)/share/weir/%: sdk/%
+	@install -D -m 644 $< $@
+
+$(SDK_PC): sdk/weir-sdk.pc.in Makefile
+	@mkdir -p $(@D)
+	@sed 's/@VERSION@/$(VERSION)/; s/@SANITIZER@/$(if $(SANITIZE), -fsanitize=$(SANITIZE))/' $< >$@

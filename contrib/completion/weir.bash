@@ -13,7 +13,7 @@ _weir_offer_files() {
 
 _weir() {
     local current=$2 previous=$3 command='' word
-    local commands='run check explain reset status schema plugins'
+    local commands='run check explain reset status schema plugins new-plugin verify-plugin'
     local flags='--log-format --verbose --quiet --help'
     local job_flags='--define --state-dir --plugin-path --max-job-size'
     COMPREPLY=()
@@ -26,6 +26,7 @@ _weir() {
     --log-format) _weir_offer -W 'text json'; return ;;
     --format) _weir_offer -W 'avro csv json parquet protobuf'; return ;;
     -e | -D | --define | --max-job-size | --message | --metrics-listen | --alert-interval) return ;;
+    --option | --columns | --seed) return ;;
     esac
 
     for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
@@ -39,6 +40,8 @@ _weir() {
         status) flags+=' --watch --json' ;;
         schema) flags+=' --format --message --plugin-path' ;;
         plugins) flags+=' --json --plugin-path' ;;
+        new-plugin) ;;
+        verify-plugin) flags+=' --option --columns --seed' ;;
         *) flags+=' --version' ;;
         esac
         _weir_offer -W "$flags"
@@ -49,6 +52,8 @@ _weir() {
     '') _weir_offer -W "$commands" ;;
     schema) _weir_offer_files -f ;;
     status | plugins) _weir_offer_files -d ;;
+    new-plugin) [[ $previous != new-plugin ]] || _weir_offer -W 'format source sink function' ;;
+    verify-plugin) _weir_offer_files -f -X '!*.json' -o plusdirs ;;
     *) _weir_offer_files -f -X '!*.sql' -o plusdirs ;;
     esac
 }

@@ -1,7 +1,7 @@
 # fish completion for weir
 
 set -l after __fish_seen_subcommand_from
-set -l first "not $after run check explain reset status schema plugins"
+set -l first "not $after run check explain reset status schema plugins new-plugin verify-plugin"
 set -l job "$after run check explain reset"
 set -l folders '(__fish_complete_directories)'
 
@@ -13,6 +13,8 @@ complete -c weir -n $first -a reset -d "Forget a stopped job's position"
 complete -c weir -n $first -a status -d 'Show the jobs of a running directory'
 complete -c weir -n $first -a schema -d 'Print a CREATE TABLE for a schema or a sample'
 complete -c weir -n $first -a plugins -d 'List or describe plugins'
+complete -c weir -n $first -a new-plugin -d 'Write a plugin to start from'
+complete -c weir -n $first -a verify-plugin -d 'Check that a plugin keeps the rules'
 complete -c weir -n $first -l version -d 'Show the version'
 
 complete -c weir -l log-format -x -a 'text json' -d 'How to write the log'
@@ -37,3 +39,10 @@ complete -c weir -n "$after status" -l watch -d 'Keep the table live'
 
 complete -c weir -n "$after schema" -l format -x -a 'avro csv json parquet protobuf' -d 'Its format'
 complete -c weir -n "$after schema" -l message -x -d 'Which message of the schema to take'
+
+complete -c weir -n "$after new-plugin" -a 'format source sink function'
+
+complete -c weir -n "$after verify-plugin" -k -a '(__fish_complete_suffix .json)'
+complete -c weir -n "$after verify-plugin" -l option -x -d 'An option for its tables: KEY=VALUE'
+complete -c weir -n "$after verify-plugin" -l columns -x -d 'The columns of its tables'
+complete -c weir -n "$after verify-plugin" -l seed -x -d 'Which random input to take'

@@ -47,6 +47,14 @@ const char *path_absolute(weir_arena *pool, const char *path)
     return path_join(pool, pool_text(pool, here, strlen(here)), path);
 }
 
+const char *path_of_installation(weir_arena *pool)
+{
+    /* Unlike realpath, this still names the folder after an upgrade has replaced the program. */
+    char program[PATH_MAX] = "";
+    bool is_known = readlink("/proc/self/exe", program, sizeof program - 1) > 0;
+    return is_known ? path_folder(pool, path_folder(pool, program)) : "/usr";
+}
+
 bool path_is_folder(const char *path)
 {
     struct stat status;

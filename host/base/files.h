@@ -10,6 +10,8 @@ const char *path_folder(weir_arena *pool, const char *path);
 const char *path_file_name(const char *path);
 /* From the working directory, without following links. */
 const char *path_absolute(weir_arena *pool, const char *path);
+/* The folder that has this program's bin/, and lib/ and share/ beside it. */
+const char *path_of_installation(weir_arena *pool);
 bool path_is_folder(const char *path);
 bool path_is_file(const char *path); /* a regular one */
 

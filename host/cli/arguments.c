@@ -181,6 +181,9 @@ bool invocation_parse(invocation *self, int argc, char **argv)
     }
     self->command = optind < argc ? argv[optind++] : NULL;
     self->target = optind < argc ? argv[optind++] : NULL;
+    if (optind < argc && text_is(self->command, "new-plugin")) {
+        self->second_target = argv[optind++];
+    }
     if (optind < argc) {
         usage_error("one word too many: \"%s\"", argv[optind]);
     }

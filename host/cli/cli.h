@@ -10,7 +10,8 @@ enum { EXIT_USAGE = 2 };
 typedef struct {
     weir_arena *pool;
     const char *command;
-    const char *target; /* the one word after the command, or NULL */
+    const char *target;        /* the word after the command, or NULL */
+    const char *second_target; /* only `weir new-plugin` takes another */
     job_request request;
     daemon_options daemon; /* but for its `common` */
     const char *format;    /* for `weir schema` */
@@ -37,6 +38,7 @@ int command_reset(invocation *self);
 int command_status(invocation *self);
 int command_schema(invocation *self);
 int command_plugins(invocation *self);
+int command_new_plugin(invocation *self);
 int command_worker(invocation *self);
 int command_worker_check(invocation *self);
 

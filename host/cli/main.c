@@ -27,6 +27,9 @@ static const char help[] =
     "  weir schema FILE       print a CREATE TABLE for a schema file or a sample of data\n"
     "  weir plugins [DIR]     list the connectors, formats and functions that are installed\n"
     "  weir plugins NAME      describe one, with its options\n"
+    "  weir new-plugin KIND NAME\n"
+    "                         write NAME/, a working format, source, sink or function to start "
+    "from\n"
     "\n"
     "Flags:\n"
     "  -D, --define NAME=VALUE   the value of ${NAME} in a job's options\n"
@@ -65,6 +68,7 @@ static const struct {
     {"reset", command_reset, false},
     {"schema", command_schema, false},
     {"plugins", command_plugins, false},
+    {"new-plugin", command_new_plugin, false},
     {"status", command_status, false},
     {"worker", command_worker, true},
     {"worker-check", command_worker_check, true},

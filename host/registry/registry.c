@@ -6,10 +6,8 @@
 #include "registry/library.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <unistd.h>
 
 /* What users call each kind, and the kind that goes the other way. */
 static const struct {
@@ -86,12 +84,7 @@ registry *registry_scan(weir_arena *pool, snapshot *files, const char *plugin_pa
     if (config_folder) {
         add_folder(self, path_join(pool, config_folder, "plugins"), false, problem);
     }
-    /* Unlike realpath, this still names the folder after an upgrade has replaced the program. */
-    char program[PATH_MAX] = "";
-    if (readlink("/proc/self/exe", program, sizeof program - 1) > 0) {
-        const char *prefix = path_folder(pool, path_folder(pool, program));
-        add_folder(self, path_join(pool, prefix, "lib/weir"), false, problem);
-    }
+    add_folder(self, path_join(pool, path_of_installation(pool), "lib/weir"), false, problem);
     return self;
 }
 

@@ -1,0 +1,26 @@
+# "make" builds @NAME@.so beside its manifest, and "make test" tests it.
+
+# Where weir is installed. An SDK on PKG_CONFIG_PATH comes first, and the system's comes last.
+WEIR_PREFIX ?= @PREFIX@
+export PATH := $(WEIR_PREFIX)/bin:$(PATH)
+sdk = $(or $(shell PKG_CONFIG_PATH='$(PKG_CONFIG_PATH):$(WEIR_PREFIX)/lib/pkgconfig' \
+    pkg-config $(1) weir-sdk),$(error cannot find weir's SDK. Install it and pkg-config, or set WEIR_PREFIX))
+
+CFLAGS ?= -O2 -g -Wall -Wextra
+
+# weir refuses a library that anyone may write to, whatever the umask.
+@NAME@.so: $(wildcard *.c *.h)
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(call sdk,--cflags) -shared $(LDFLAGS) $(filter %.c,$^) \
+	    $(call sdk,--libs) $(LDLIBS) -o $@
+	chmod o-w $@
+
+test: @NAME@.so
+	$(RM) -r test/out
+	mkdir test/out
+	weir run --plugin-path . test/job.sql >test/out/printed
+	cat test/out/* | diff test/expected -
+
+clean:
+	$(RM) -r @NAME@.so test/out
+
+.PHONY: test clean

@@ -3,11 +3,13 @@
 DEB_PACKAGES := $(BUILD_PACKAGES) dpkg-dev
 DEB_OUTPUT   ?= $(BUILD)/deb
 
-.PHONY: deb deb-files
+.PHONY: deb deb-deps deb-files
 
-deb:
-	@mk/install-packages $(DEB_PACKAGES)
+deb: deb-deps
 	@$(MAKE) --no-print-directory $(JOBS) deb-files
+
+deb-deps:
+	@mk/install-packages $(DEB_PACKAGES)
 
 deb-files: export DEB_OUTPUT := $(DEB_OUTPUT)
 deb-files: all

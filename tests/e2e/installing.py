@@ -1,6 +1,7 @@
 """Runs make and an installed weir as a user would, whatever make has started the tests."""
 
 import os
+import shutil
 import subprocess
 
 import harness
@@ -49,6 +50,20 @@ def install(prefix):
 def use_program_in(prefix, monkeypatch):
     """Has the `weir` fixture and the daemon rig run the installed program."""
     monkeypatch.setattr(harness, "PROGRAM", prefix / "bin/weir")
+
+
+def scaffold_format(folder, name):
+    """Has weir write a format in the folder, and builds it untouched. Returns its own folder."""
+    run(harness.PROGRAM, "new-plugin", "format", name, cwd=folder)
+    run("make", cwd=folder / name)
+    return folder / name
+
+
+def deploy(plugin, jobs):
+    """Copies a plugin's library and manifest from its folder to a config directory."""
+    (jobs / "plugins").mkdir(mode=0o755, parents=True)
+    for suffix in ["so", "json"]:
+        shutil.copy(plugin / f"{plugin.name}.{suffix}", jobs / "plugins")
 
 
 def paths_in(folder):

@@ -25,6 +25,7 @@ EXPECTED = {
     "include/weir/plugin.h",
     "include/weir/util/json.h",
     "lib/libweir-sdk.a",
+    "lib/pkgconfig/weir-sdk.pc",
     "lib/systemd/system/weir.service",
     "lib/sysusers.d/weir.conf",
     "share/bash-completion/completions/weir",
@@ -33,6 +34,7 @@ EXPECTED = {
     "share/doc/weir/docs/connectors/kafka.md",
     "share/fish/vendor_completions.d/weir.fish",
     "share/man/man1/weir.1",
+    "share/weir/templates/format/plugin.c",
     "share/zsh/site-functions/_weir",
 }
 

@@ -7,9 +7,12 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from harness import ROOT
 from installing import install, make_command, paths_in, plain_build_only, run
+from new_user import try_as_a_new_user
 
 pytestmark = [
+    pytest.mark.server,  # one test needs Kafka, and so all share one set of packages in every run
     plain_build_only,
     pytest.mark.skipif(bool(os.environ.get("LIBRDKAFKA")), reason="that library is in no package"),
 ]
@@ -44,13 +47,23 @@ class Package:
         return {os.path.basename(path) for path in run("dpkg-query", "-L", *others).splitlines()}
 
 
+def link_image_sources(folder):
+    """The Containerfile makes the packages too, from only these files."""
+    admitted = (ROOT / "contrib/container/Containerfile.dockerignore").read_text()
+    for name in re.findall(r"^!(.*)", admitted, re.MULTILINE):
+        (folder / name).symlink_to(ROOT / name)
+    return folder
+
+
 @pytest.fixture(scope="module")
 def packages(tmp_path_factory):
     folder = tmp_path_factory.mktemp("deb") / "my packages"
     folder.mkdir()
     (folder / "weir_0.0.1_all.deb").write_text("an earlier version")
     maintainer = {"DEBFULLNAME": "A & B's", "DEBEMAIL": "ab@example.org"}
-    said = run(*make_command("deb-files", f"DEB_OUTPUT={folder}"), env=maintainer, umask=0o077)
+    sources = link_image_sources(tmp_path_factory.mktemp("sources"))
+    command = make_command("deb-files", f"DEB_OUTPUT={folder}", checkout=sources)
+    said = run(*command, env=maintainer, umask=0o077)
     assert "warning" not in said
     assert len(list(folder.iterdir())) == len(NAMES)
     return {name: Package(folder, name) for name in NAMES}
@@ -73,7 +86,7 @@ def test_the_plugins_depend_on_all_that_they_link_open_or_run(packages):
 
 def test_the_sdk_depends_on_what_builds_a_plugin(packages):
     sdk = packages["weir-sdk"]
-    assert {"gcc", "stdio.h", "make", "pkg-config"} <= sdk.names_brought()
+    assert {"gcc", "stdio.h", "make", "pkg-config", "libjansson.so"} <= sdk.names_brought()
     assert f"weir (= {sdk.field('Version')})" in sdk.field("Depends")
 
 
@@ -105,6 +118,15 @@ def test_together_they_have_what_make_install_has(packages, tmp_path):
         "share/zsh/vendor-completions/_weir",
         *(f"share/doc/{name}/changelog.gz" for name in NAMES),
     }
+
+
+def test_a_new_user_gets_from_the_packages_to_a_format_of_their_own(
+    packages, weir, kafka, monkeypatch
+):
+    root = weir.folder / "root"
+    for package in packages.values():
+        run("dpkg-deb", "--extract", package.file, root)
+    try_as_a_new_user(root / "usr", weir, kafka, monkeypatch)
 
 
 class Machine:

@@ -28,20 +28,20 @@ def order(number):
 
 
 class MainJob:
-    def __init__(self, weir, kafka):
+    def __init__(self, weir, kafka, example=EXAMPLE):
         self._weir, self._kafka = weir, kafka
         self.source = kafka.create_topic(PARTITIONS)
         self.target = kafka.create_topic(PARTITIONS)
         name = kafka.name("orders")
         self._group = f"weir-{name}-orders"
-        sql = (EXAMPLE / "orders.sql").read_text()
+        sql = (example / "orders.sql").read_text()
         sql = sql.replace("'orders-json'", f"'{self.target}'")
         # A short session, so that the group soon gives up on a killed process.
         sql = sql.replace(
             "'orders',", f"'{self.source}', 'properties.session.timeout.ms' = '6000',"
         )
         weir.write(f"jobs/{name}.sql", sql)
-        proto = weir.write("jobs/order.proto", (EXAMPLE / "order.proto").read_text())
+        proto = weir.write("jobs/order.proto", (example / "order.proto").read_text())
 
         compiled = weir.folder / "order.desc"
         subprocess.run(["protoc", "-I", proto.parent, "-o", compiled, proto], check=True)

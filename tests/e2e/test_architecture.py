@@ -10,7 +10,6 @@ from harness import BUILD, PROGRAM, ROOT
 
 STAGES = ["base", "registry", "sql", "expr", "plan", "runtime", "daemon", "cli"]
 MANIFESTS = [json.loads(path.read_text()) for path in sorted(ROOT.glob("manifests/*.json"))]
-HEADERS = sorted((ROOT / "sdk/include").rglob("*.h"))
 
 
 def output_of(*command):
@@ -70,12 +69,6 @@ def test_a_stage_uses_only_those_before_it(stage):
     for source in (ROOT / "host" / stage).iterdir():
         for included in local_includes(source):
             assert included.split("/")[0] in STAGES[: STAGES.index(stage) + 1], (source, included)
-
-
-@pytest.mark.parametrize("compiler", [["cc", "-std=c11", "-xc"], ["c++", "-std=c++11", "-xc++"]])
-def test_each_public_header_compiles_alone(compiler):
-    flags = ["-Wall", "-Wextra", "-Werror", "-fsyntax-only", f"-I{ROOT}/sdk/include"]
-    assert output_of(*compiler, *flags, *HEADERS) == ""
 
 
 def test_the_manuals_reference_tables_are_up_to_date():

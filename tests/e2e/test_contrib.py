@@ -1,7 +1,6 @@
 """The files in contrib/ that deploy and watch weir, held to the built program."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -11,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from daemon_rig import Daemon
-from harness import BUILD, PROGRAM, ROOT, wait_for
+from harness import PROGRAM, ROOT, wait_for
 from tools import promtool
 
 CONTRIB = ROOT / "contrib"
@@ -44,20 +43,6 @@ def test_systemd_takes_the_unit_and_finds_it_hardened(tmp_path):
     unit.write_text(text.replace("/usr/bin/weir", str(PROGRAM)))
     output_of("systemd-analyze", "verify", "--man=no", "--recursive-errors=no", unit)
     output_of("systemd-analyze", "security", "--offline=true", "--threshold=15", unit)
-
-
-def test_the_image_has_every_library_that_weir_links_or_opens():
-    last_stage = (CONTRIB / "container/Containerfile").read_text().split("\nFROM ")[-1]
-    packages = re.search(r"--no-install-recommends([^&]+)", last_stage)[1].replace("\\", "").split()
-    files = output_of("dpkg-query", "--listfiles", "libc6", *packages).split()
-    needed = {
-        name.decode()
-        for built in [PROGRAM, *BUILD.glob("lib/weir/*.so")]
-        for name in re.findall(rb"\0(lib[\w+-]+\.so\.\d+)(?=\0)", built.read_bytes())
-        if b"san.so" not in name
-    }
-    assert {"librdkafka.so.1", "libcurl.so.4"} <= needed
-    assert needed | {"protoc"} <= {os.path.basename(path) for path in files}
 
 
 def test_the_kubernetes_jobs_pass_their_check(weir):

@@ -1,8 +1,11 @@
-# make          builds weir and its plugins under build/, and installs nothing
-# make demo     runs the main job on an embedded broker  } these first install
-# make test     runs every test                          } what is missing,
-# make lint     checks format and style                  } and say so
-# make bench    measures CPU time per record             }
+# make            builds weir, its plugins and the SDK under build/, and installs nothing
+# make install    copies them to PREFIX (/usr/local), below DESTDIR if that is given
+# make uninstall  takes them away again
+# make deb        makes Debian packages in build/deb/      } these first install
+# make demo       runs the main job on an embedded broker  } what is missing,
+# make test       runs every test                          } and say so
+# make lint       checks format and style                  }
+# make bench      measures CPU time per record             }
 #
 # BUILD=DIR builds elsewhere, SANITIZE=address,undefined adds sanitizers, WERROR=1 fails on warnings.
 # LIBRDKAFKA=PREFIX builds against another librdkafka, such as the one of `make librdkafka`.

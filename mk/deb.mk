@@ -1,7 +1,6 @@
 # `make deb` installs what is missing, builds, and packages that build; see docs/installing.md.
 
-DEB_PACKAGES := $(BUILD_PACKAGES) dpkg-dev
-DEB_OUTPUT   ?= $(BUILD)/deb
+DEB_OUTPUT ?= $(BUILD)/deb
 
 .PHONY: deb deb-deps deb-files
 
@@ -9,7 +8,7 @@ deb: deb-deps
 	@$(MAKE) --no-print-directory $(JOBS) deb-files
 
 deb-deps:
-	@mk/install-packages $(DEB_PACKAGES)
+	@mk/install-packages $(BUILD_PACKAGES) dpkg-dev
 
 deb-files: export DEB_OUTPUT := $(DEB_OUTPUT)
 deb-files: all

@@ -30,7 +30,7 @@ def output_of(*command, **options):
 def usage():
     """The commands and the flags that `weir --help` has."""
     text = output_of(PROGRAM, "--help")
-    commands = set(re.findall(r"^  weir (\w+)", text, re.MULTILINE))
+    commands = set(re.findall(r"^  weir ([\w-]+)", text, re.MULTILINE))
     flags = set(re.findall(FLAG, text))
     assert "run" in commands
     assert {"-D", "--state-dir"} <= flags
@@ -85,7 +85,7 @@ def test_the_man_page_renders_cleanly_with_every_command_and_flag(usage):
     commands, flags = usage
     page = output_of("groff", "-man", "-ww", "-Tascii", "-P-cbou", CONTRIB / "man/weir.1")
     headings = "\n".join(re.findall(r"(?<=\n) {7}\S.*", page.split("\nCOMMANDS")[1]))
-    assert commands == set(re.findall(r"^ +weir (\w+)", headings, re.MULTILINE))
+    assert commands == set(re.findall(r"^ +weir ([\w-]+)", headings, re.MULTILINE))
     assert flags == set(re.findall(FLAG, headings))
 
 
@@ -135,14 +135,14 @@ def test_bash_offers_every_command_and_flag(usage, tmp_path):
 def test_zsh_knows_every_command_and_flag(usage):
     commands, flags = usage
     text = (CONTRIB / "completion/_weir").read_text()
-    assert commands == set(re.findall(r"""^  ['"](\w+):""", text, re.MULTILINE))
+    assert commands == set(re.findall(r"""^  ['"]([\w-]+):""", text, re.MULTILINE))
     assert flags == set(re.findall(rf"""(?<=['"{{,)]){FLAG}""", text))
 
 
 def test_fish_knows_every_command_and_flag(usage):
     commands, flags = usage
     text = (CONTRIB / "completion/weir.fish").read_text()
-    assert commands == set(re.findall(r"\$first -a (\w+)", text))
+    assert commands == set(re.findall(r"\$first -a ([\w-]+)", text))
     known = re.findall(r" -[sl] ([\w-]+)(?= -)", text)
     assert flags == {("-" if len(name) == 1 else "--") + name for name in known}
 

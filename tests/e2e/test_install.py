@@ -46,7 +46,7 @@ def plugin_files(checkout):
 
 
 def right_mode(path):
-    is_program = path.is_file() and path.read_bytes().startswith(b"#!") or path.match("bin/weir")
+    is_program = path.is_file() and path.read_bytes().startswith(b"#!/") or path.match("bin/weir")
     return 0o755 if path.is_dir() or is_program else 0o644
 
 

@@ -159,7 +159,7 @@ class Machine:
 
 @pytest.fixture
 def machine(packages):
-    with tempfile.TemporaryDirectory() as folder:  # only its owner can reach tmp_path
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:  # only its owner can reach tmp_path
         machine = Machine(Path(folder), packages.values())
         machine.install()
         yield machine

@@ -7,6 +7,7 @@
 
 #include <getopt.h>
 #include <stdio.h>
+#include <weir/util/number.h>
 
 enum { DEFAULT_JOB_SIZE = 16 * 1024 * 1024, DEFAULT_ALERT_INTERVAL_MS = 5 * 60 * 1000 };
 enum {
@@ -21,6 +22,9 @@ enum {
     WATCH,
     FORMAT,
     MESSAGE,
+    OPTION,
+    COLUMNS,
+    SEED,
     VERSION,
 };
 
@@ -38,6 +42,9 @@ static const struct option flags[] = {
     {"watch", no_argument, NULL, WATCH},
     {"format", required_argument, NULL, FORMAT},
     {"message", required_argument, NULL, MESSAGE},
+    {"option", required_argument, NULL, OPTION},
+    {"columns", required_argument, NULL, COLUMNS},
+    {"seed", required_argument, NULL, SEED},
     {"verbose", no_argument, NULL, 'v'},
     {"quiet", no_argument, NULL, 'q'},
     {"help", no_argument, NULL, 'h'},
@@ -85,6 +92,34 @@ static bool add_define(invocation *self, char *define)
     APPEND(self->pool, defines, self->request.define_count, pool_printf(self->pool, "%s", define));
     self->request.defines = defines;
     memset(value + 1, '*', strlen(value + 1));
+    return true;
+}
+
+static bool add_option(invocation *self, char *option)
+{
+    char *value = strchr(option, '=');
+    if (!value || value == option) {
+        usage_error("--option takes KEY=VALUE");
+        return false;
+    }
+    option_entry entry = {pool_text(self->pool, option, (size_t)(value - option)),
+                          pool_printf(self->pool, "%s", value + 1)};
+    if (secrets_key_is_secret(entry.key, strlen(entry.key))) {
+        secrets_add(entry.value);
+    }
+    APPEND(self->pool, self->verify.options, self->verify.option_count, entry);
+    memset(value + 1, '*', strlen(value + 1));
+    return true;
+}
+
+static bool set_seed(invocation *self, const char *text)
+{
+    int64_t seed = 0;
+    if (weir_parse_integer(text, strlen(text), &seed) != WEIR_PARSED) {
+        usage_error("--seed takes a whole number");
+        return false;
+    }
+    self->verify.seed = (uint64_t)seed;
     return true;
 }
 
@@ -146,6 +181,13 @@ static bool take_flag(invocation *self, int flag, const char *word)
     case MESSAGE:
         self->message = optarg;
         return true;
+    case OPTION:
+        return add_option(self, optarg);
+    case COLUMNS:
+        self->verify.columns = optarg;
+        return true;
+    case SEED:
+        return set_seed(self, optarg);
     case 'e':
         self->request.text = pool_printf(self->pool, "%s", optarg);
         secrets_mask_sql(optarg, strlen(optarg));
@@ -173,6 +215,7 @@ bool invocation_parse(invocation *self, int argc, char **argv)
 {
     self->request.max_file_size = DEFAULT_JOB_SIZE;
     self->daemon.alert_interval_ms = DEFAULT_ALERT_INTERVAL_MS;
+    self->verify.seed = 1;
     self->request.files = snapshot_create(self->pool);
     for (int flag; (flag = getopt_long(argc, argv, ":D:e:vqh", flags, NULL)) != -1;) {
         if (!take_flag(self, flag, argv[optind - 1])) {

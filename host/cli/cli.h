@@ -4,6 +4,7 @@
 
 #include "daemon/options.h"
 #include "runtime/run.h"
+#include "verify/verify.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -14,6 +15,7 @@ typedef struct {
     const char *second_target; /* only `weir new-plugin` takes another */
     job_request request;
     daemon_options daemon; /* but for its `common` */
+    verify_request verify; /* but for its manifest */
     const char *format;    /* for `weir schema` */
     const char *message;
     bool is_verbose;
@@ -39,6 +41,7 @@ int command_status(invocation *self);
 int command_schema(invocation *self);
 int command_plugins(invocation *self);
 int command_new_plugin(invocation *self);
+int command_verify_plugin(invocation *self);
 int command_worker(invocation *self);
 int command_worker_check(invocation *self);
 

@@ -30,6 +30,8 @@ static const char help[] =
     "  weir new-plugin KIND NAME\n"
     "                         write NAME/, a working format, source, sink or function to start "
     "from\n"
+    "  weir verify-plugin MANIFEST\n"
+    "                         check that a plugin keeps the rules of the SDK\n"
     "\n"
     "Flags:\n"
     "  -D, --define NAME=VALUE   the value of ${NAME} in a job's options\n"
@@ -49,6 +51,11 @@ static const char help[] =
     "      --format NAME         for \"weir schema\": the file's format, where its name does not "
     "tell\n"
     "      --message NAME        for \"weir schema\": which message of a schema file to take\n"
+    "      --option KEY=VALUE    for \"weir verify-plugin\": an option for the tables that it "
+    "tries\n"
+    "      --columns COLUMNS     their columns, such as 'id INT, name STRING'; else it tries all "
+    "types\n"
+    "      --seed NUMBER         which random input it takes (1)\n"
     "  -v, --verbose             log more\n"
     "  -q, --quiet               log only warnings and errors, and show no progress\n"
     "  -h, --help                show this\n"
@@ -69,6 +76,7 @@ static const struct {
     {"schema", command_schema, false},
     {"plugins", command_plugins, false},
     {"new-plugin", command_new_plugin, false},
+    {"verify-plugin", command_verify_plugin, false},
     {"status", command_status, false},
     {"worker", command_worker, true},
     {"worker-check", command_worker_check, true},

@@ -1,4 +1,4 @@
-/* weir plugins: what is installed. */
+/* weir plugins: what is installed. And weir verify-plugin. */
 #include "cli/cli.h"
 
 #include "base/files.h"
@@ -141,4 +141,14 @@ int command_plugins(invocation *self)
         problem_report(&failure);
     }
     return failure.failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int command_verify_plugin(invocation *self)
+{
+    if (!self->target) {
+        return usage_error(
+            "\"weir verify-plugin\" takes a plugin's manifest, such as NAME/NAME.json");
+    }
+    self->verify.manifest_path = self->target;
+    return verify_plugin(self->pool, &self->verify) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

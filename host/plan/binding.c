@@ -129,18 +129,11 @@ static void plan_format(wiring *self, binding *format, index_list slots, unsigne
 
 static void check_promises(const wiring *self)
 {
-    const weir_factory *declared = &self->connector->factory->declared;
-    const weir_plan *planned = &self->connector->plan;
-    const weir_sink *sink = declared->sink;
-    bool is_kept = self->is_sink
-                       ? (planned->delivery != WEIR_DELIVERY_TOKENS ||
-                          (sink->prepare && sink->staging->publish && sink->abort)) &&
-                             (!planned->commits_partitions || sink->staging->commit_partitions)
-                       : !planned->stores_position || declared->source->position_store->commit;
-    if (!is_kept) {
+    const factory *connector = self->connector->factory;
+    if (!factory_keeps_promises(connector, &self->connector->plan)) {
         problem_set(self->context->problem, self->table->name.place,
                     "connector \"%s\" lacks the checkpoint callbacks that its plan calls for",
-                    declared->identifier);
+                    connector->declared.identifier);
         problem_hint(self->context->problem, "This is a fault in the plugin. Tell its authors.");
     }
 }

@@ -170,7 +170,6 @@ static bool parse_framing(const char *text, framing *result)
 typedef struct {
     bool is_text;
     bool has_container;
-    bool has_records;
 } format_traits;
 
 static format_traits traits_of(const binding *format)
@@ -178,9 +177,9 @@ static format_traits traits_of(const binding *format)
     const weir_decoding_format *decoding = format->factory->declared.decoding_format;
     const weir_encoding_format *encoding = format->factory->declared.encoding_format;
     if (format->factory->kind == KIND_DECODING_FORMAT) {
-        return (format_traits){decoding->is_text, decoding->container, decoding->decode};
+        return (format_traits){decoding->is_text, decoding->container};
     }
-    return (format_traits){encoding->is_text, encoding->container, encoding->encode};
+    return (format_traits){encoding->is_text, encoding->container};
 }
 
 static void choose_framing(wiring *self)
@@ -204,7 +203,7 @@ static void choose_framing(wiring *self)
 
 static void check_format(wiring *self, const binding *format)
 {
-    if (format && !format->table.in_container && !traits_of(format).has_records) {
+    if (format && !format->table.in_container && factory_needs_container(format->factory)) {
         refuse_option(self, "format",
                       pool_printf(self->context->pool, "cannot use format \"%s\" record by record",
                                   format->factory->declared.identifier),

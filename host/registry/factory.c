@@ -188,6 +188,24 @@ ptrdiff_t factory_find_metadata(const factory *self, const char *key)
     return -1;
 }
 
+bool factory_needs_container(const factory *self)
+{
+    return (self->kind == KIND_DECODING_FORMAT && !self->declared.decoding_format->decode) ||
+           (self->kind == KIND_ENCODING_FORMAT && !self->declared.encoding_format->encode);
+}
+
+bool factory_keeps_promises(const factory *self, const weir_plan *plan)
+{
+    if (self->kind != KIND_SINK) {
+        return self->kind != KIND_SOURCE || !plan->stores_position ||
+               self->declared.source->position_store->commit;
+    }
+    const weir_sink *sink = self->declared.sink;
+    bool can_stage = sink->prepare && sink->abort && sink->staging->publish;
+    return (plan->delivery != WEIR_DELIVERY_TOKENS || can_stage) &&
+           (!plan->commits_partitions || sink->staging->commit_partitions);
+}
+
 weir_status factory_open(const factory *self, void *state, const weir_task *task, void **instance,
                          weir_error *error)
 {

@@ -26,6 +26,12 @@ factory *factory_adopt(weir_arena *pool, const weir_factory *offered, factory_ki
 /* The index of a metadata key, or -1. */
 ptrdiff_t factory_find_metadata(const factory *self, const char *key);
 
+/* Whether it is a format that cannot work record by record. */
+bool factory_needs_container(const factory *self);
+
+/* Whether it has the checkpoint callbacks that its plan calls for. */
+bool factory_keeps_promises(const factory *self, const weir_plan *plan);
+
 /* Its callbacks of these names, with their defaults. */
 weir_status factory_plan(const factory *self, const weir_table *table, weir_plan *plan,
                          weir_error *error);

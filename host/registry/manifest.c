@@ -3,7 +3,6 @@
 #include "base/files.h"
 #include "base/text.h"
 
-#include <jansson.h>
 #include <strings.h>
 
 enum { MANIFEST_VERSION = 1, LARGEST_MANIFEST = 1024 * 1024 };
@@ -96,6 +95,13 @@ static void read_members(weir_arena *pool, manifest *self, json_t *root)
     }
 }
 
+json_t *manifest_parse(const manifest *self, json_error_t *error)
+{
+    weir_value text = self->file->contents;
+    size_t mark = text_starts(text.bytes, "\xef\xbb\xbf") ? 3 : 0;
+    return json_loadb(text.bytes + mark, weir_size(text) - mark, JSON_REJECT_DUPLICATES, error);
+}
+
 manifest *manifest_read(weir_arena *pool, snapshot *files, const char *path)
 {
     manifest *self = pool_alloc(pool, 1, sizeof *self);
@@ -107,11 +113,8 @@ manifest *manifest_read(weir_arena *pool, snapshot *files, const char *path)
               "");
         return self;
     }
-    const char *text = self->file->contents.bytes;
-    size_t size = weir_size(self->file->contents);
-    size_t mark = text_starts(text, "\xef\xbb\xbf") ? 3 : 0;
     json_error_t error;
-    json_t *root = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES, &error);
+    json_t *root = manifest_parse(self, &error);
     if (!root) {
         self->fault = pool_printf(pool, "manifest %s:%d:%d is damaged: %s", path, error.line,
                                   error.column, error.text);

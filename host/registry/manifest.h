@@ -4,6 +4,7 @@
 
 #include "base/snapshot.h"
 
+#include <jansson.h>
 #include <weir/plugin.h>
 
 typedef enum {
@@ -41,5 +42,8 @@ typedef struct {
 } manifest;
 
 manifest *manifest_read(weir_arena *pool, snapshot *files, const char *path);
+
+/* All of its JSON, for the caller to free; or NULL. */
+json_t *manifest_parse(const manifest *self, json_error_t *error);
 
 #endif

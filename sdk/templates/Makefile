@@ -15,6 +15,7 @@ CFLAGS ?= -O2 -g -Wall -Wextra
 	chmod o-w $@
 
 test: @NAME@.so
+	weir verify-plugin @NAME@.json
 	$(RM) -r test/out
 	mkdir test/out
 	weir run --plugin-path . test/job.sql >test/out/printed

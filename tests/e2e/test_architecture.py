@@ -8,7 +8,7 @@ import sys
 import pytest
 from harness import BUILD, PROGRAM, ROOT
 
-STAGES = ["base", "registry", "sql", "expr", "plan", "runtime", "daemon", "cli"]
+STAGES = ["base", "registry", "sql", "expr", "plan", "runtime", "daemon", "verify", "cli"]
 MANIFESTS = [json.loads(path.read_text()) for path in sorted(ROOT.glob("manifests/*.json"))]
 
 

@@ -64,7 +64,8 @@ typedef struct weir_sink {
     weir_status (*prepare)(void *sink, weir_buffer *token, weir_deadline deadline,
                            weir_error *error);
     /* Drops what was written since the last `prepare`, or all of a transaction that is open. What
-     * has a token stays: its commit may have landed. */
+     * has a token stays: its commit may have landed. Writes may follow; a sink that cannot go on
+     * answers them with a setback. */
     void (*abort)(void *sink);
 
     /* Two ways to deliver exactly once. The plan's `delivery` picks. */

@@ -1,0 +1,241 @@
+#include "verify/writing.h"
+
+#include "expr/types.h"
+#include "verify/fence.h"
+#include "verify/random.h"
+
+#include <weir/util/clock.h>
+
+enum { ITEM_COUNT = 50, BATCH_MEMORY = 64 * 1024 * 1024, LONGEST_TOKEN = 1024 };
+
+static const char anchor[] = "0123456789abcdef";
+
+/* The arguments of any of a sink's calls that may have to be repeated. */
+typedef struct {
+    use *sink;
+    const weir_sink *calls;
+    void *state;
+    weir_batch batch;
+    weir_messages messages;
+    weir_output output;
+    weir_value bytes;
+    size_t next;
+    weir_buffer token;
+    const char *published;
+    int64_t number;
+} errand;
+
+typedef weir_status sink_call(errand *self, weir_deadline deadline, weir_error *error);
+
+static errand errand_for(use *sink, instance *opened)
+{
+    return (errand){sink, sink->factory->declared.sink, opened->state, .token = weir_buffer_make()};
+}
+
+static weir_status insist(errand *self, sink_call *call, unsigned allowed)
+{
+    weir_deadline start = weir_now();
+    weir_status status;
+    do {
+        status = call(self, trial_deadline(), use_error(self->sink));
+    } while (trial_repeats(self->sink->trial, status, start, &self->sink->error));
+    return trial_expect(self->sink->trial, status, allowed, &self->sink->error);
+}
+
+static weir_status call_write(errand *self, weir_deadline deadline, weir_error *error)
+{
+    if (self->calls->write_rows) {
+        return self->calls->write_rows(self->state, &self->batch, &self->next, deadline, error);
+    }
+    if (self->calls->write_messages) {
+        return self->calls->write_messages(self->state, &self->messages, &self->next, deadline,
+                                           error);
+    }
+    return self->calls->write_stream(self->state, self->output.stream, self->bytes.bytes,
+                                     weir_size(self->bytes), &self->next, deadline, error);
+}
+
+static weir_status call_open_stream(errand *self, weir_deadline deadline, weir_error *error)
+{
+    return self->calls->open_stream(self->state, &self->output, deadline, error);
+}
+
+static weir_status call_close_stream(errand *self, weir_deadline deadline, weir_error *error)
+{
+    return self->calls->close_stream(self->state, self->output.stream, deadline, error);
+}
+
+static weir_status call_prepare(errand *self, weir_deadline deadline, weir_error *error)
+{
+    self->token.size = 0;
+    return self->calls->prepare(self->state, &self->token, deadline, error);
+}
+
+static weir_status call_publish(errand *self, weir_deadline deadline, weir_error *error)
+{
+    return self->calls->staging->publish(self->state, self->published, deadline, error);
+}
+
+static weir_status call_commit(errand *self, weir_deadline deadline, weir_error *error)
+{
+    return self->calls->transaction->commit(self->state, self->number, deadline, error);
+}
+
+static weir_status call_recall(errand *self, weir_deadline deadline, weir_error *error)
+{
+    return self->calls->transaction->recall(self->state, 0, &self->number, deadline, error);
+}
+
+/* All three are made, and the sink's kind takes its own. */
+static void make_items(errand *self, weir_arena *memory)
+{
+    uint64_t *random = &self->sink->trial->random;
+    const weir_value **rows = pool_alloc(memory, ITEM_COUNT, sizeof *rows);
+    uint8_t *kinds = memset(pool_alloc(memory, ITEM_COUNT, 1), WEIR_INSERT, ITEM_COUNT);
+    weir_value *words = pool_alloc(memory, ITEM_COUNT, sizeof *words);
+    weir_buffer lines = weir_buffer_make();
+    for (size_t i = 0; i < ITEM_COUNT; i++) {
+        rows[i] = random_row(random, memory, self->sink->table.row_type, i);
+        words[i] = random_value(random, memory, type_plain(WEIR_TYPE_VARCHAR), false);
+        weir_append_printf(&lines, "%.*s\n", (int)words[i].size, words[i].bytes);
+    }
+    weir_value *keys = pool_alloc(memory, ITEM_COUNT, sizeof *keys);
+    for (size_t i = 0; i < ITEM_COUNT; i++) {
+        keys[i] = self->sink->table.has_key_format ? words[i] : weir_null();
+    }
+    self->batch = (weir_batch){sizeof self->batch, ITEM_COUNT, rows, kinds};
+    self->messages =
+        (weir_messages){sizeof self->messages, ITEM_COUNT, ITEM_COUNT, keys, words, words};
+    size_t size = lines.size;
+    self->bytes = weir_bytes(pool_take(memory, &lines), size);
+}
+
+/* Gives how many it took. */
+static size_t write_items(errand *self, size_t count, unsigned allowed)
+{
+    trial *trial = self->sink->trial;
+    size_t refused = 0;
+    while (self->next < count) {
+        size_t from = self->next;
+        trial_doing(trial, "writing %zu items, from item %zu", count, from + 1);
+        weir_status status = insist(self, call_write, allowed);
+        if (status == WEIR_OK ? self->next != count : self->next < from || self->next >= count) {
+            trial_fail(trial, "It moves *next past each item that it takes, and no further.",
+                       "it %s, and left *next at %zu",
+                       status == WEIR_OK ? "answered WEIR_OK" : "refused an item", self->next);
+        }
+        refused += status != WEIR_OK;
+        self->next += status != WEIR_OK;
+    }
+    if (refused == count) {
+        trial_fail(trial, "Name a table that it takes, with --columns and --option.",
+                   "it refused them all, the last with: %s", self->sink->error.message);
+    }
+    return count - refused;
+}
+
+static void write_stream(errand *self)
+{
+    self->output = (weir_output){sizeof self->output};
+    trial_doing(self->sink->trial, "opening a stream");
+    (void)insist(self, call_open_stream, 0);
+    (void)write_items(self, weir_size(self->bytes), 0);
+}
+
+size_t sink_write(use *sink, instance *opened)
+{
+    errand self = errand_for(sink, opened);
+    if (self.calls->staging->begin) {
+        trial_doing(sink->trial, "beginning a checkpoint");
+        trial_expect(sink->trial, self.calls->staging->begin(self.state, anchor, use_error(sink)),
+                     0, &sink->error);
+    }
+    fence lent = fence_make(BATCH_MEMORY);
+    weir_arena memory = fence_as_arena(&lent);
+    make_items(&self, &memory);
+    fence_make_read_only(&lent);
+    size_t taken = ITEM_COUNT;
+    if (self.calls->write_stream) {
+        write_stream(&self);
+    } else {
+        taken = write_items(&self, ITEM_COUNT, MAY_REFUSE);
+    }
+    fence_revoke(&lent);
+    if (self.calls->write_stream) {
+        trial_doing(sink->trial, "closing a stream");
+        (void)insist(&self, call_close_stream, 0);
+    }
+    return taken;
+}
+
+static bool is_fit_token(const weir_buffer *token)
+{
+    for (size_t i = 0; i < token->size; i++) {
+        if (token->data[i] < ' ' || token->data[i] > '~') {
+            return false;
+        }
+    }
+    return token->size <= LONGEST_TOKEN;
+}
+
+const char *sink_prepare(use *sink, instance *opened)
+{
+    errand self = errand_for(sink, opened);
+    trial_doing(sink->trial, "preparing a checkpoint");
+    if (self.calls->prepare) {
+        (void)insist(&self, call_prepare, 0);
+    }
+    if (!is_fit_token(&self.token)) {
+        trial_fail(sink->trial, "A token is short, and of printable ASCII.", "it gave the token %s",
+                   weir_quote(self.token.data, self.token.size).text);
+    }
+    if (self.token.size > 0 && sink->plan.delivery != WEIR_DELIVERY_TOKENS) {
+        trial_fail(sink->trial, "Its plan must set delivery to WEIR_DELIVERY_TOKENS.",
+                   "it gave a token, though its plan announces none");
+    }
+    return pool_take(sink->trial->pool, &self.token);
+}
+
+void sink_publish(use *sink, instance *opened, const char *token, const char *how)
+{
+    errand self = errand_for(sink, opened);
+    self.published = token;
+    trial_doing(sink->trial, "publishing %s %s", weir_quote(token, strlen(token)).text, how);
+    (void)insist(&self, call_publish, 0);
+}
+
+void sink_abort(use *sink, instance *opened)
+{
+    trial_doing(sink->trial, "aborting a checkpoint");
+    if (sink->factory->declared.sink->abort) {
+        sink->factory->declared.sink->abort(opened->state);
+    }
+}
+
+void sink_commit(use *sink, instance *opened, int64_t number)
+{
+    errand self = errand_for(sink, opened);
+    self.number = number;
+    trial_doing(sink->trial, "committing transaction %lld", (long long)number);
+    (void)insist(&self, call_commit, 0);
+}
+
+int64_t sink_recall(use *sink, instance *opened)
+{
+    errand self = errand_for(sink, opened);
+    trial_doing(sink->trial, "recalling its last transaction");
+    (void)insist(&self, call_recall, 0);
+    return self.number;
+}
+
+bool sink_lists(use *sink, instance *opened, const char *token)
+{
+    const weir_staging *staging = sink->factory->declared.sink->staging;
+    weir_buffer tokens = weir_buffer_make();
+    weir_append_byte(&tokens, '\n');
+    trial_doing(sink->trial, "listing what it has staged");
+    trial_expect(sink->trial, staging->list_staged(opened->state, anchor, &tokens, use_error(sink)),
+                 0, &sink->error);
+    weir_arena *pool = sink->trial->pool;
+    return strstr(pool_take(pool, &tokens), pool_printf(pool, "\n%s\n", token));
+}

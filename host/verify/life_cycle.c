@@ -5,10 +5,11 @@
 
 #include <dirent.h>
 #include <malloc.h>
+#include <stdlib.h>
 
 /* The first rounds fill caches. Only what grows in each of the others is a leak, so a library's
  * own threads cause no false alarm. */
-enum { WARM_ROUNDS = 8, WATCHED_ROUNDS = 8 };
+enum { WARM_ROUNDS = 4, WATCHED_ROUNDS = 8 };
 
 static size_t count_entries(const char *path)
 {
@@ -32,8 +33,25 @@ static size_t count_threads(void)
     return count_entries("/proc/self/task");
 }
 
+/* glibc counts the few freed blocks of each small size that it keeps for a thread as in use. Once
+ * that cache is full, it is the same in every count. */
+static void fill_block_cache(void)
+{
+    enum { SMALLEST = 24, STEP = 16, LARGEST = 1032, PLENTY = 32 };
+    void *volatile blocks[PLENTY];
+    for (size_t size = SMALLEST; size <= LARGEST; size += STEP) {
+        for (size_t i = 0; i < PLENTY; i++) {
+            blocks[i] = malloc(size);
+        }
+        for (size_t i = 0; i < PLENTY; i++) {
+            free(blocks[i]);
+        }
+    }
+}
+
 static size_t count_allocated_bytes(void)
 {
+    fill_block_cache();
     struct mallinfo2 heap = mallinfo2();
     return heap.uordblks + heap.hblkhd;
 }

@@ -1,12 +1,11 @@
 """Third-party functions: the example, faulty declarations, and how often a call is made."""
 
 import json
-import os
 import shutil
-import subprocess
 
 import pytest
-from harness import BUILD, PROGRAM, ROOT, wait_for
+from harness import BUILD, ROOT, wait_for
+from installing import run
 
 EXAMPLE = ROOT / "contrib" / "examples" / "table-function"
 SAMPLE = (EXAMPLE / "sample.log").read_text()
@@ -17,25 +16,13 @@ FAILED_REQUESTS = [
 GOOD_LINE = '192.0.2.7 - - [10/Oct/2024:13:55:36 +0200] "GET / HTTP/1.1" 200 1'
 
 
-def sanitizer_flags():
-    """For the sanitizers that weir and the SDK's library were built with."""
-    program = PROGRAM.read_bytes()
-    marks = {"address": b"__asan_init", "undefined": b"__ubsan_handle", "thread": b"__tsan_init"}
-    return [f"-fsanitize={name}" for name, mark in marks.items() if mark in program]
-
-
 @pytest.fixture(scope="module")
 def plugin_path(tmp_path_factory):
     """The example, built by its own Makefile in a place that has nothing of weir but the SDK."""
-    root = tmp_path_factory.mktemp("third-party")
-    folder = root / "plugin"
+    folder = tmp_path_factory.mktemp("third-party") / "plugin"
     shutil.copytree(EXAMPLE, folder, ignore=shutil.ignore_patterns("*.so"))
-    shutil.copytree(ROOT / "sdk", root / "sdk")
-    shutil.copy(BUILD / "lib" / "libweir-sdk.a", root)
-    flags = " ".join(["-O1", "-Wall", "-Wextra", "-Werror", *sanitizer_flags()])
-    settings = ["SDK=../sdk", "SDK_LIBRARY=../libweir-sdk.a", f"CFLAGS={flags}"]
-    environment = {**os.environ, "MAKEFLAGS": ""}
-    subprocess.run(["make", "-s", "-C", folder, *settings], check=True, env=environment)
+    settings = [f"PKG_CONFIG_PATH={BUILD}/lib/pkgconfig", "CFLAGS=-O1 -Wall -Wextra -Werror"]
+    run("make", "-C", folder, *settings)
     for path in [folder, *folder.iterdir()]:
         path.chmod(0o755)
     return {"WEIR_PLUGIN_PATH": str(folder)}

@@ -1,11 +1,10 @@
-# A plugin needs only the SDK: its headers and linker map, and its helper library.
-SDK         ?= ../../../sdk
-SDK_LIBRARY ?= ../../../build/lib/libweir-sdk.a
-CFLAGS      ?= -O2 -g -Wall -Wextra
+# A plugin needs only the SDK. In weir's source, that is the one that "make" has left in build/.
+SDK_FLAGS = $(shell PKG_CONFIG_PATH='$(PKG_CONFIG_PATH):../../../build/lib/pkgconfig' \
+            pkg-config --cflags --libs weir-sdk)
+CFLAGS   ?= -O2 -g -Wall -Wextra
 
-access-log.so: access-log.c $(SDK_LIBRARY)
-	$(CC) -std=c11 -D_GNU_SOURCE $(CFLAGS) -I$(SDK)/include -fPIC -shared $^ -lm \
-	    -Wl,--version-script=$(SDK)/plugin.map -o $@
+access-log.so: access-log.c
+	$(CC) -std=c11 -D_GNU_SOURCE $(CFLAGS) -shared $< $(SDK_FLAGS) -o $@
 
 .PHONY: clean
 clean:

@@ -103,28 +103,55 @@ static void accept(supervised_job *job)
     version_hold(&job->wanted, job->reload.checked);
 }
 
-/* Whether a change to it gives up what `asking` claims, as when two jobs swap their groups. */
-static bool is_giving_up(const supervised_job *holder, const verdict *asking)
+/* Jobs whose changes each wait for the next to give up a claim. */
+typedef struct askers {
+    const supervised_job *job;
+    const struct askers *before;
+} askers;
+
+static const supervised_job *find_holder(const supervisor *self, const askers *asking);
+
+/* Whether a change to it gives up what is asked for, and can itself be accepted. It can if it only
+ * waits for those who wait for it, as when two jobs swap their groups. */
+static bool is_giving_up(const supervisor *self, const supervised_job *holder, const askers *asking)
 {
     const version *next = holder->reload.checked;
-    return version_is_valid(next) && !holder->reload.files.is_changed &&
-           !verdict_find_clash(asking, &next->verdict);
+    if (!version_is_valid(next) || holder->reload.files.is_changed ||
+        verdict_find_clash(&asking->job->reload.checked->verdict, &next->verdict)) {
+        return false;
+    }
+    for (const askers *each = asking; each; each = each->before) {
+        if (each->job == holder) {
+            return true;
+        }
+    }
+    return !find_holder(self, &(askers){holder, asking});
+}
+
+/* A job that keeps something which the last asker's change claims, or NULL. */
+static const supervised_job *find_holder(const supervisor *self, const askers *asking)
+{
+    const verdict *wish = &asking->job->reload.checked->verdict;
+    for (const supervised_job *other = self->jobs; other; other = other->next) {
+        if (other != asking->job && other->wanted &&
+            verdict_find_clash(wish, &other->wanted->verdict) &&
+            !is_giving_up(self, other, asking)) {
+            return other;
+        }
+    }
+    return NULL;
 }
 
 /* False if there is none. */
 static bool find_clash(supervisor *self, const supervised_job *job, log_entry *mistake)
 {
-    const verdict *asking = &job->reload.checked->verdict;
-    for (const supervised_job *other = self->jobs; other; other = other->next) {
-        const verdict_claim *clash = other != job && other->wanted && !is_giving_up(other, asking)
-                                         ? verdict_find_clash(asking, &other->wanted->verdict)
-                                         : NULL;
-        if (clash) {
-            *mistake = verdict_describe_clash(self->scratch, clash, other->name);
-            return true;
-        }
+    const supervised_job *holder = find_holder(self, &(askers){job});
+    if (holder) {
+        const verdict_claim *clash =
+            verdict_find_clash(&job->reload.checked->verdict, &holder->wanted->verdict);
+        *mistake = verdict_describe_clash(self->scratch, clash, holder->name);
     }
-    return false;
+    return holder != NULL;
 }
 
 /* Of new jobs with one claim, the first by name gets it, on every machine alike. And a job that was

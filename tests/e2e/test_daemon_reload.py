@@ -310,13 +310,14 @@ def test_a_renamed_job_takes_over_its_claim(weir, start):
     assert 'job "a" is not started' not in daemon.log
 
 
-def test_two_jobs_swap_their_claims(weir, start):
-    def claiming(path):
-        return (
-            "CREATE TABLE t (s STRING) WITH ('connector' = 'numbers', 'format' = 'upper',"
-            f" 'path' = '{path}');{printer('job')}INSERT INTO shown SELECT s FROM t;"
-        )
+def claiming(path):
+    return (
+        "CREATE TABLE t (s STRING) WITH ('connector' = 'numbers', 'format' = 'upper',"
+        f" 'path' = '{path}');{printer('job')}INSERT INTO shown SELECT s FROM t;"
+    )
 
+
+def test_two_jobs_swap_their_claims(weir, start):
     weir.install("probe", PROBE, "conf/plugins")
     daemon = start({"a.sql": claiming("one"), "b.sql": claiming("two")})
     for name in "ab":
@@ -325,6 +326,20 @@ def test_two_jobs_swap_their_claims(weir, start):
     weir.write("conf/b.sql", claiming("one"))
     for name in "ab":
         daemon.wait_for_log(f'job "{name}" started', times=2)
+
+
+def test_a_change_that_is_rejected_gives_up_no_claim(weir, start):
+    weir.install("probe", PROBE, "conf/plugins")
+    daemon = start({"b.sql": claiming("two"), "c.sql": claiming("three")})
+    for name in "bc":
+        daemon.wait_for_log(f'job "{name}" started')
+    weir.write("conf/b.sql", claiming("three"))
+    daemon.wait_for_log('the change to job "b" is rejected')
+    weir.write("conf/a.sql", claiming("two"))
+    daemon.wait_for_log('job "a" is not started')
+    (weir.folder / "conf/c.sql").unlink()
+    daemon.wait_for_log('job "b" started', times=2)
+    daemon.wait_for_log('job "a" started')
 
 
 def test_a_finished_job_runs_again_only_when_it_changes(weir):

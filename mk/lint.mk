@@ -1,12 +1,15 @@
 # Format and style. `make format` mends what the formatters can. FILES=... narrows either to some
 # C or C++ files.
 
+# The frozen copy of the ABI stays as it is, even where FILES names it.
 FILES   ?= $(shell find sdk host plugins tests contrib -name '*.[ch]' -o -name '*.cc' 2>/dev/null)
+override FILES := $(filter-out tests/abi/1/%,$(FILES))
 TIDIED  := $(addprefix tidy/,$(filter %.c,$(FILES)))
 TIDIED_CXX := $(addprefix tidy/,$(filter tests/bench/%.cc,$(FILES)))
 # Python that is not a test is typed.
 TYPED_PYTHON = tests/cases/run $(shell find contrib tests/bench mk docs -name '*.py' 2>/dev/null) \
-               $(filter-out tests/chaos/test_%,$(wildcard tests/chaos/*.py))
+               $(filter-out tests/chaos/test_%,$(wildcard tests/chaos/*.py)) \
+               $(filter-out tests/abi/test_%,$(wildcard tests/abi/*.py))
 
 # Steps for each function. clang's own 225000 would take longer than all the tests together.
 ANALYZER_BUDGET ?= -Xclang -analyzer-config -Xclang max-nodes=20000

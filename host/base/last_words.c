@@ -15,6 +15,7 @@ enum { MOST_FRAMES = 64, LONGEST_HANDLER_S = 2 };
 static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
 
 /* Global, since a signal handler can reach nothing else. */
+static struct sigaction handler;
 static struct sigaction earlier[NSIG];
 static const void *libraries[MOST_PLUGINS];
 
@@ -55,15 +56,27 @@ static void name_culprit(void)
     }
 }
 
+/* A plugin's runtime, such as Go's, may have put its handler first and passed the signal on. The
+ * stack cannot be followed through that, so the first fault only puts ours back in front. */
+static bool take_back(int number)
+{
+    static atomic_flag is_taken = ATOMIC_FLAG_INIT;
+    return !atomic_flag_test_and_set(&is_taken) && sigaction(number, &handler, NULL) == 0;
+}
+
 /* A fault comes again on return, and then meets what it would have without this handler. */
 static void on_crash(int number, siginfo_t *about, void *context)
 {
     (void)context;
+    bool comes_again = about->si_code > 0 && number != SIGTRAP;
+    if (comes_again && take_back(number)) {
+        return;
+    }
     (void)sigaction(number, &earlier[number], NULL);
     alarm(own_pulse ? 0 : LONGEST_HANDLER_S); /* the search may wait for a lock of the loader's */
     name_culprit();
     alarm(0);
-    if (about->si_code <= 0 || number == SIGTRAP) {
+    if (!comes_again) {
         (void)raise(number);
     }
 }
@@ -72,7 +85,7 @@ void last_words_prepare(void)
 {
     void *frame;
     (void)backtrace(&frame, 1); /* its first call loads a library, which a handler must not */
-    struct sigaction handler = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    handler = (struct sigaction){.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     /* If any of this fails, a report only lacks a name. */
     for (size_t i = 0; i < WEIR_COUNT_OF(crashes); i++) {
         (void)sigaction(crashes[i], &handler, &earlier[crashes[i]]);

@@ -32,6 +32,14 @@ static void *crash(void *unused)
     return unused;
 }
 
+/* A real fault, which another runtime's handler passes on in a different way. */
+static void *fault(void *unused)
+{
+    char *page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    *(volatile char *)page = 1; /* MAP_FAILED faults too */
+    return unused;
+}
+
 static int overflow(volatile const char *outer) // NOLINT(misc-no-recursion)
 {
     volatile char room[4096] = {outer[0]};
@@ -48,13 +56,22 @@ static _Noreturn void hang(void)
     }
 }
 
-static weir_status misbehave(const char *how, weir_error *error)
+static void run_on_own_thread(void *(*work)(void *))
 {
     pthread_t thread;
+    if (pthread_create(&thread, NULL, work, NULL) == 0) {
+        pthread_join(thread, NULL);
+    }
+}
+
+static weir_status misbehave(const char *how, weir_error *error)
+{
     if (strcmp(how, "segv") == 0) {
         crash(NULL);
-    } else if (strcmp(how, "thread") == 0 && pthread_create(&thread, NULL, crash, NULL) == 0) {
-        pthread_join(thread, NULL);
+    } else if (strcmp(how, "thread") == 0) {
+        run_on_own_thread(crash);
+    } else if (strcmp(how, "fault") == 0) {
+        run_on_own_thread(fault);
     } else if (strcmp(how, "overflow") == 0) {
         overflow(how);
     } else if (strcmp(how, "exit") == 0) {

@@ -1,0 +1,3 @@
+module ipnet
+
+go 1.19

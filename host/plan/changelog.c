@@ -53,6 +53,18 @@ static void require_key(survey *self, const expr *node, place where, const char 
     }
 }
 
+/* A sink of rows has no key slots: its slots are its physical columns, in their order. */
+static void check_sink_key(survey *self, const step *output, const wiring *sink)
+{
+    const weir_table *told = &sink->connector->table;
+    const size_t *slots = sink->upserts ? sink->key_slots.items : told->primary_key;
+    size_t count = sink->upserts ? sink->key_slots.count : told->primary_key_count;
+    for (size_t i = 0; i < count; i++) {
+        require_key(self, output->values[slots[i]], sink->table->primary_key.items[i].place,
+                    "a sink's key");
+    }
+}
+
 static void check_step(survey *self, const step *at)
 {
     if (at->argument) {
@@ -61,10 +73,8 @@ static void check_step(survey *self, const step *at)
         require_key(self, at->argument, where,
                     at->kind == STEP_FILTER ? "a filter" : "a lateral join");
     }
-    const wiring *sink = at->sink ? at->sink->wiring : NULL;
-    for (size_t i = 0; sink && sink->upserts && i < sink->key_slots.count; i++) {
-        require_key(self, at->values[sink->key_slots.items[i]],
-                    sink->table->primary_key.items[i].place, "a sink's key");
+    if (at->sink && at->sink->wiring->connector->factory->declared.sink->upserts) {
+        check_sink_key(self, at, at->sink->wiring);
     }
     for (size_t i = 0; i < at->child_count; i++) {
         check_step(self, at->children[i]);

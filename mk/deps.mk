@@ -4,6 +4,7 @@ DEPS     := .deps
 VENV     := $(DEPS)/venv
 PYTHON   := $(VENV)/bin/python
 PROMTOOL := $(DEPS)/bin/promtool
+POSTGRES := $(DEPS)/postgresql-15
 # For a make that is called without -j.
 JOBS      = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
@@ -11,7 +12,10 @@ BUILD_PACKAGES := gcc libc6-dev libjansson-dev zlib1g-dev librdkafka-dev libprot
                   libprotobuf-dev protobuf-c-compiler protobuf-compiler libpcre2-dev tzdata \
                   libutf8proc-dev libsnappy-dev libzstd-dev libssl-dev libcurl4-openssl-dev \
                   liblz4-dev libdeflate-dev libexpat1-dev libmicrohttpd-dev libpq-dev pkgconf
-TEST_PACKAGES  := $(BUILD_PACKAGES) g++ libcmocka-dev python3 python3-venv ca-certificates \
+# What the unpacked PostgreSQL links, besides what the other packages bring.
+POSTGRES_NEEDS := libicu72 libxml2 libldap-2.5-0 libgssapi-krb5-2 libpam0g libreadline8
+TEST_PACKAGES  := $(BUILD_PACKAGES) $(POSTGRES_NEEDS) \
+                  g++ libcmocka-dev python3 python3-venv ca-certificates \
                   default-jdk-headless maven groff-base procps systemd git dpkg-dev abigail-tools
 LINT_PACKAGES  := $(BUILD_PACKAGES) libcmocka-dev python3 python3-venv ca-certificates \
                   clang-format-14 clang-tidy-14 libavro-dev g++ libsimdjson-dev
@@ -28,7 +32,7 @@ fuzz-deps:
 
 test-deps:
 	@mk/install-packages $(TEST_PACKAGES)
-	@$(MAKE) --no-print-directory $(VENV)/ready $(PROMTOOL)
+	@$(MAKE) --no-print-directory $(VENV)/ready $(PROMTOOL) $(POSTGRES)
 
 lint-deps:
 	@mk/install-packages $(LINT_PACKAGES)
@@ -50,3 +54,6 @@ $(VENV)/ready: tests/requirements.txt
 
 $(PROMTOOL):
 	@mk/install-promtool $@
+
+$(POSTGRES):
+	@mk/install-postgres $@

@@ -4,12 +4,13 @@ import pytest
 from harness import Weir
 from hive_metastore import metastore, shared_metastore  # noqa: F401
 from kafka_broker import kafka  # noqa: F401
+from postgres import database, postgres  # noqa: F401
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"kafka", "shared_metastore"} & set(item.fixturenames):
+        if {"kafka", "postgres", "shared_metastore"} & set(item.fixturenames):
             item.add_marker("server")
         if item.path.name.startswith("test_daemon"):
             item.add_marker("daemon")

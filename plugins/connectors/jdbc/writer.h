@@ -1,0 +1,24 @@
+/* Writes changes in one transaction: by COPY, or as a pipeline of prepared statements. */
+#ifndef JDBC_WRITER_H
+#define JDBC_WRITER_H
+
+#include "changes.h"
+#include "session.h"
+
+typedef struct writer {
+    session session;
+    bool can_copy; /* to this table, COPY does what INSERT would */
+    weir_buffer lines;
+} writer;
+
+void writer_init(writer *self, const jdbc_plan *plan);
+void writer_free(writer *self);
+
+/* Connects and looks at the table, unless that is done. */
+weir_status writer_connect(writer *self, weir_error *error);
+
+/* After WEIR_OK all are durable. After WEIR_BAD_RECORD none is written, and any may be at fault.
+ * After WEIR_RETRY the connection is gone, and they may have been committed or not. */
+weir_status writer_commit(writer *self, const changes *rows, weir_error *error);
+
+#endif

@@ -5,6 +5,7 @@ import socketserver
 import threading
 
 from harness import BUILD
+from postgres import PASSWORD, USER
 from schema_registry import idle_registry, registry  # noqa: F401
 from test_verify_plugin import outcomes
 
@@ -28,6 +29,13 @@ def test_kafka(weir, kafka):
     passed = verify(weir, "kafka", options)
     assert {("source kafka", "reading"), ("sink kafka", "transactions")} <= passed
     assert {("source upsert-kafka", "reading"), ("sink upsert-kafka", "writing")} <= passed
+
+
+def test_jdbc(weir, database):
+    database.run("CREATE TABLE t (id bigint PRIMARY KEY, price numeric, tags bytea[])")
+    options = {"url": database.url, "table-name": "t", "username": USER, "password": PASSWORD}
+    columns = "id BIGINT, price DECIMAL(9, 2), tags ARRAY<BYTES>"
+    assert ("sink jdbc", "writing") in verify(weir, "jdbc", options, "--columns", columns)
 
 
 class Chatter(socketserver.StreamRequestHandler):

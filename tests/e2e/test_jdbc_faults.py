@@ -8,7 +8,7 @@ import pytest
 from harness import wait_for
 from jdbc_jobs import COLUMNS, COPY_ALL, KEYED, ONE_ROW, change
 from kafka_broker import free_ports
-from kafka_jobs import EARLIEST, start, table
+from kafka_jobs import EARLIEST, numbered, start, table
 from postgres import jdbc_table
 
 TABLE = "CREATE TABLE t (id int PRIMARY KEY, name text);"
@@ -95,6 +95,19 @@ def test_a_crash_of_the_database_loses_nothing(weir, kafka, database):
         database.server.start()
     feed.wait_until_committed(running)
     assert database.rows(CONTENTS) == feed.expected()
+    assert running.terminate() == 0
+
+
+def test_a_column_may_be_widened_while_the_job_runs(weir, kafka, database):
+    database.run("CREATE TABLE t (n smallint PRIMARY KEY)")
+    topic = kafka.create_topic()
+    kafka.write(topic, numbered([1]))
+    sink = database.table("n INT, PRIMARY KEY (n) NOT ENFORCED")
+    running = start(weir, table("source", kafka.address, topic, EARLIEST) + sink + COPY_ALL)
+    wait_for(lambda: database.rows("TABLE t"), "the first row")
+    database.run("ALTER TABLE t ALTER n TYPE int")
+    kafka.write(topic, numbered([100_000]))
+    wait_for(lambda: database.rows("SELECT max(n) FROM t") == [(100_000,)], "the wide row")
     assert running.terminate() == 0
 
 

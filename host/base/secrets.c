@@ -76,6 +76,31 @@ void secrets_add(const char *secret)
     APPEND(known.pool, known.texts, known.count, pool_text(known.pool, secret, size));
 }
 
+/* The next one at or after `from`, or NULL. A ${...} only names a secret. */
+static char *find_url_password(const char *sql, const char *from, size_t *size)
+{
+    for (char *at; (at = strcasestr(from, "password="));) {
+        const char *key = at;
+        while (key > sql && isalpha((unsigned char)key[-1])) {
+            key--;
+        }
+        from = at += strlen("password=");
+        if (key > sql && strchr("?&;", key[-1]) && strncmp(at, "${", 2) != 0) {
+            *size = strcspn(at, key[-1] == ';' ? ";'\n" : "&'\n");
+            return at;
+        }
+    }
+    return NULL;
+}
+
+void secrets_add_url_passwords(weir_arena *pool, const char *sql)
+{
+    size_t size = 0;
+    for (const char *at = sql; (at = find_url_password(sql, at + size, &size));) {
+        secrets_add(pool_text(pool, at, size));
+    }
+}
+
 /* A message may have cut a secret short, so its start is enough to know it by. */
 void secrets_mask(char *text, size_t size)
 {
@@ -156,6 +181,10 @@ static void mask_url_credentials(char *text)
 void secrets_mask_sql(char *text, size_t size)
 {
     mask_url_credentials(text);
+    size_t password_size = 0;
+    for (char *at = text; (at = find_url_password(text, at + password_size, &password_size));) {
+        memset(at, '*', password_size);
+    }
     for (size_t at = 0; at < size; at++) {
         size_t key = at;
         while (isalnum((unsigned char)text[at]) || (text[at] && strchr("._-", text[at]))) {

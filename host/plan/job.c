@@ -2,6 +2,7 @@
 #include "plan/job.h"
 
 #include "base/files.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "plan/guarantee.h"
 #include "plan/planner.h"
@@ -168,7 +169,7 @@ static void plan_file(planner *p, const source_file *file, bool is_catalog, sql_
     if (p->problem->failed) {
         return;
     }
-    variables_hide_url_passwords(p->pool, file->text);
+    secrets_add_url_passwords(p->pool, file->text);
     parser reader = parser_start(p->pool, file, p->problem);
     reader.session = *session;
     reader.skipped = p->request->skipped;

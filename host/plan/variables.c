@@ -4,7 +4,6 @@
 #include "base/secrets.h"
 #include "base/text.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 enum { LARGEST_SECRET = 1024 * 1024 };
@@ -105,20 +104,5 @@ void variables_add_option(const variables *self, option_set *set, sql_option opt
         *earlier = entry;
     } else {
         APPEND(set->pool, set->entries, set->count, entry);
-    }
-}
-
-void variables_hide_url_passwords(weir_arena *pool, const char *sql)
-{
-    for (const char *at = sql; (at = strcasestr(at, "password="));) {
-        const char *key = at;
-        while (key > sql && isalpha((unsigned char)key[-1])) {
-            key--;
-        }
-        at += strlen("password=");
-        if (key > sql && strchr("?&;", key[-1]) && !text_starts(at, "${")) {
-            secrets_add(pool_text(pool, at, strcspn(at, key[-1] == ';' ? ";'\n" : "&'\n")));
-            at += strcspn(at, "&;'\n");
-        }
     }
 }

@@ -15,8 +15,4 @@ typedef struct {
 /* Puts an option into a set, with its variables filled in, in place of any with the same key. */
 void variables_add_option(const variables *self, option_set *set, sql_option option);
 
-/* Makes a secret of each password that is a URL's parameter, as in "?password=...". It needs no
- * valid SQL, so the password is also kept out of a syntax error. */
-void variables_hide_url_passwords(weir_arena *pool, const char *sql);
-
 #endif

@@ -72,6 +72,14 @@ def test_a_password_in_the_url_is_not_shown(weir, url, slip):
     assert "hunter22" not in said
 
 
+def test_a_short_password_in_the_url_is_not_shown(weir):
+    said = check_error(
+        weir, jdbc_table(COLUMNS, {"url": f"{URL}?password=x7&sslmode=on"}) + ONE_ROW
+    )
+    assert "password=**&" in said
+    assert "x7" not in said
+
+
 def test_it_is_not_a_source(weir):
     said = check_error(weir, jdbc_table(COLUMNS, {"url": URL}) + "SELECT * FROM sink;")
     assert 'connector "jdbc" cannot read' in said

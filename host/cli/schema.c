@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "base/unwrap.h"
+#include "expr/types.h"
 #include "sql/spelling.h"
 
 #include <ctype.h>
@@ -118,7 +119,8 @@ static bool ask(study *self, const factory *format, bool is_named, weir_sample *
                     error.message);
         problem_hint(&self->problem, "%s", error.hint);
     }
-    return status == WEIR_OK && sample->row_type;
+    sample->row_type = status == WEIR_OK ? type_adopt(self->pool, sample->row_type) : NULL;
+    return sample->row_type != NULL;
 }
 
 static bool has_extension_of(const study *self, const factory *format)

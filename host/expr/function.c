@@ -120,6 +120,7 @@ static bool bind(expr_builder *b, bound_function *bound)
         return false;
     }
     APPEND(b->pool, b->functions, b->function_count, bound);
+    bound->call.result_type = type_adopt(b->pool, bound->call.result_type);
     if (!bound->call.result_type) {
         expr_error(b, "function %s declares no type for its %s", name,
                    function->table ? "rows" : "result");

@@ -83,6 +83,26 @@ const weir_type *type_with_nullability(weir_arena *pool, const weir_type *type, 
     return copy;
 }
 
+const weir_type *type_adopt(weir_arena *pool, const weir_type *made)
+{
+    if (!made || made->struct_size >= sizeof *made) {
+        return made;
+    }
+    /* One that forgot its size has what ABI 1 began with. */
+    size_t first_size = offsetof(weir_type, field_types) + sizeof made->field_types;
+    weir_type *own = memcpy(pool_alloc(pool, 1, sizeof *own), made,
+                            made->struct_size ? made->struct_size : first_size);
+    const weir_type **fields = pool_alloc(pool, own->field_count, sizeof *fields);
+    for (size_t i = 0; i < own->field_count; i++) {
+        fields[i] = type_adopt(pool, own->field_types[i]);
+    }
+    own->struct_size = sizeof *own;
+    own->key = type_adopt(pool, own->key);
+    own->element = type_adopt(pool, own->element);
+    own->field_types = fields;
+    return own;
+}
+
 size_t type_part_count(const weir_type *type)
 {
     if (weir_type_is_map(type)) {

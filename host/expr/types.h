@@ -16,6 +16,9 @@ const weir_type *type_row(weir_arena *pool, const char *const *names, const weir
                           size_t count);
 const weir_type *type_with_nullability(weir_arena *pool, const weir_type *type, bool nullable);
 
+/* A type that a plugin has made, with all of today's members. Takes NULL too. */
+const weir_type *type_adopt(weir_arena *pool, const weir_type *made);
+
 static inline bool type_is_exact_number(const weir_type *type)
 {
     return weir_type_is_integer(type) || type->id == WEIR_TYPE_DECIMAL;

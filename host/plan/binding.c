@@ -67,7 +67,8 @@ const weir_type *wiring_derive_type(wiring *self)
     if (status >= WEIR_RETRY) {
         wiring_blame(self, asked, &error, problem);
     }
-    return status == WEIR_OK && type && type->id == WEIR_TYPE_ROW ? type : NULL;
+    type = status == WEIR_OK ? type_adopt(self->context->pool, type) : NULL;
+    return type && type->id == WEIR_TYPE_ROW ? type : NULL;
 }
 
 /* Tells a plugin the columns of these slots, without `prefix` in their names. */

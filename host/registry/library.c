@@ -1,6 +1,7 @@
 #include "registry/library.h"
 
 #include "base/files.h"
+#include "base/last_words.h"
 #include "base/memory_file.h"
 #include "base/text.h"
 
@@ -112,7 +113,8 @@ static const char *find_code(snapshot *files, const manifest *manifest, weir_err
                : path_absolute(files->pool, path);
 }
 
-static const weir_plugin *call_entry(const char *code, const char *path, weir_error *error)
+static const weir_plugin *call_entry(const char *code, const char *path, unsigned number,
+                                     weir_error *error)
 {
     void *handle = dlopen(code, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     if (!handle) {
@@ -126,6 +128,7 @@ static const weir_plugin *call_entry(const char *code, const char *path, weir_er
     const weir_plugin *(*entry)(void);
     void *symbol = dlsym(handle, "weir_plugin_entry");
     memcpy(&entry, &symbol, sizeof entry); /* ISO C has no cast from data to code */
+    last_words_add_library(number, symbol);
     const weir_plugin *plugin = entry ? entry() : NULL;
     if (!plugin) {
         weir_error_set(error, "library %s is not a weir plugin", path);
@@ -134,13 +137,13 @@ static const weir_plugin *call_entry(const char *code, const char *path, weir_er
     return plugin;
 }
 
-const weir_factory *const *library_open(snapshot *files, const manifest *manifest,
+const weir_factory *const *library_open(snapshot *files, const manifest *manifest, unsigned number,
                                         weir_error *error)
 {
     const char *path = manifest->library;
     snapshot_use(files, manifest->file, WEIR_FILE_CREDENTIAL);
     const char *code = find_code(files, manifest, error);
-    const weir_plugin *plugin = code ? call_entry(code, path, error) : NULL;
+    const weir_plugin *plugin = code ? call_entry(code, path, number, error) : NULL;
     if (!plugin) {
         return NULL;
     }

@@ -1,7 +1,6 @@
 #include "registry/registry.h"
 
 #include "base/files.h"
-#include "base/last_words.h"
 #include "base/text.h"
 #include "registry/library.h"
 
@@ -103,11 +102,10 @@ static const factory *open_entry(registry *self, const registry_entry *entry, we
     }
     unsigned plugin = vitals_add_plugin(owner->name);
     vitals_enter(plugin); /* loading runs its code */
-    const weir_factory *const *offered = library_open(self->files, owner, error);
+    const weir_factory *const *offered = library_open(self->files, owner, plugin, error);
     if (!offered) {
         return NULL;
     }
-    last_words_add_library(plugin, *offered);
     while (*offered && !factory_answers(*offered, entry->claim)) {
         offered++;
     }

@@ -87,7 +87,8 @@ const char *check_manifest(trial *self)
     weir_error error;
     weir_error_init(&error);
     trial_doing(self, "loading %s", self->plugin->library);
-    const weir_factory *const *offered = library_open(self->files, self->plugin, &error);
+    const weir_factory *const *offered =
+        library_open(self->files, self->plugin, vitals_add_plugin(self->plugin->name), &error);
     if (!offered) {
         trial_doing(self, "%s", "");
         trial_fail(self, error.hint, "%s", error.message);

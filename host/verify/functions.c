@@ -116,6 +116,7 @@ static bool try_bind(binding *self)
         use_drop(bound);
         return false;
     }
+    self->call.result_type = type_adopt(bound->trial->pool, self->call.result_type);
     const weir_type *const *result = &self->call.result_type;
     if (!*result) {
         trial_fail(bound->trial, "End the signature with \"-> TYPE\", or set result_type in bind.",

@@ -73,7 +73,8 @@ static const weir_type *derive(const judges *self)
         use_drop(kept);
         return NULL;
     }
-    if (!type || type->id != WEIR_TYPE_ROW || type->struct_size == 0) {
+    type = type_adopt(self->trial->pool, type);
+    if (!type || type->id != WEIR_TYPE_ROW) {
         trial_fail(self->trial, "Make it with weir_type_create().", "it gave no ROW type");
     }
     return type_with_nullability(self->trial->pool, type, false);

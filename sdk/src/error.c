@@ -16,6 +16,8 @@ static void fill(char *target, size_t size, const char *format, va_list argument
     }
 }
 
+/* An error may be from an older plugin or host: touch a member after `is_setback` only where
+ * `struct_size` covers it. */
 void weir_error_init(weir_error *error)
 {
     error->struct_size = sizeof *error;

@@ -123,8 +123,7 @@ weir_status weir_parse_value(const weir_type *type, const char *text, size_t siz
     if (result == WEIR_PARSED) {
         return WEIR_OK;
     }
-    weir_type plain = *type;
-    plain.nullable = true;
+    weir_type plain = {sizeof plain, type->id, true, type->precision, type->scale};
     weir_error_set(error, "%s is %s %s", weir_quote(text, size).text,
                    result == WEIR_OUT_OF_RANGE ? "out of range for" : "not a valid",
                    weir_type_name(&plain).text);

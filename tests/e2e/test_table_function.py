@@ -108,7 +108,7 @@ CREATE TABLE shown (a INT, b INT) WITH ('connector' = 'print');
 @pytest.fixture
 def installed(weir):
     """Deploys plugins/functions.c, and gives the environment in which weir finds it."""
-    names = ["tally", "volatile_tally", "untyped", "misspelt"]
+    names = ["tally", "volatile_tally", "untyped", "misspelt", "older"]
     manifest = weir.install("functions", dict.fromkeys(names, "function"))
     weir.write("in.json", "".join(f'{{"n": {n}}}\n' for n in range(1, ROWS + 1)))
     return {"WEIR_PLUGIN_PATH": str(manifest.parent)}
@@ -118,6 +118,10 @@ def installed(weir):
 def rows_of(weir, installed):
     """Runs statements over the numbers. Each tally() in its rows is the number of that call."""
     return lambda sql: [json.loads(row[2:]) for row in weir.run_job(NUMBERS + sql, installed)]
+
+
+def test_a_type_is_read_no_further_than_its_size(rows_of):
+    assert rows_of("INSERT INTO shown SELECT n, older(n) FROM numbers WHERE n = 1;") == [[1, 1]]
 
 
 def refusal_of(weir, installed, function):

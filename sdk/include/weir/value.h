@@ -10,8 +10,7 @@
  *   TINYINT to BIGINT           integer                        0
  *   FLOAT, DOUBLE               real (a FLOAT, widened)        0
  *   DECIMAL                     low, high: the unscaled number in two's complement
- *   CHAR, VARCHAR               bytes: valid UTF-8, no NUL     size in bytes
- *                               after it
+ *   CHAR, VARCHAR               bytes: valid UTF-8             size in bytes
  *   BINARY, VARBINARY           bytes                          size in bytes
  *   DATE                        integer: days since 1970       0
  *   TIME                        integer: nanoseconds of day    0
@@ -23,8 +22,10 @@
  *   ROW                         items                          size: fields
  *
  * NULL of any type has WEIR_NULL_MARK as its second word, which no 38-digit decimal can have.
- * `bytes` is never a null pointer, even for size 0. A value owns nothing and is never changed by
- * those it is handed to. This layout is frozen.
+ * `bytes` is no C string: it need not end in a NUL, and may hold some. It is never a null pointer,
+ * but `items` may be one for size 0. One key of a map may be NULL, and keys are distinct as
+ * weir_compare() has it. A value owns nothing and is never changed by those it is handed to. This
+ * layout is frozen.
  */
 typedef struct weir_value {
     union {

@@ -8,9 +8,13 @@
 
 /*
  * The ABI grows without changing this number. Every shared struct starts with its size and gains
- * members only at its end. Whoever creates a struct sets `struct_size`; the other side reads no
- * further, and takes what is missing as zero. Enums count from 0 and only gain values, at their
- * end.
+ * members only past its old size, never in its padding. Whoever creates a struct sets
+ * `struct_size`; the other side reads no further, and takes what is missing as zero. So a binding
+ * may leave out the end of a struct of callbacks. Enums have the size of an int, count from 0
+ * unless they give values, and gain values only at their end.
+ *
+ * Pointers have 64 bits. No exception, panic or longjmp may leave a callback. In these headers
+ * "NULL" is a null pointer for a pointer, and weir_null() for a weir_value.
  */
 #define WEIR_ABI 1
 

@@ -18,7 +18,8 @@ typedef enum weir_status {
 
 /*
  * Owned by the caller. The host adds the place (file, line, table, record), so a plugin says only
- * what is wrong and how to mend it.
+ * what is wrong and how to mend it. The texts are UTF-8, each ended by a NUL. It may arrive with an
+ * earlier failure in it, so code that cannot call weir_error_set() sets all five members itself.
  */
 typedef struct weir_error {
     size_t struct_size;

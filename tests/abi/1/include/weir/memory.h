@@ -13,7 +13,9 @@ typedef struct weir_arena {
     size_t struct_size;
     char *next; /* `next` and `end` are multiples of WEIR_ARENA_ALIGNMENT */
     char *end;
-    void *(*grow)(struct weir_arena *arena, size_t size); /* allocates; NULL if it cannot */
+    /* Only for a `size` that is not below what is left: gives that many bytes, or NULL. A smaller
+     * one is taken from `next`, which then moves on by `size` rounded up to the alignment. */
+    void *(*grow)(struct weir_arena *arena, size_t size);
 } weir_arena;
 
 enum { WEIR_ARENA_ALIGNMENT = 16 };
@@ -62,7 +64,8 @@ typedef struct weir_buffer {
     char *data;
     size_t size;
     size_t capacity;
-    bool (*grow)(struct weir_buffer *buffer, size_t extra); /* may move `data` */
+    /* Makes room for more than `extra` bytes past `size`, and may move `data`; or sets `failed`. */
+    bool (*grow)(struct weir_buffer *buffer, size_t extra);
     bool failed;
 } weir_buffer;
 

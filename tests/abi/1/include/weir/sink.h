@@ -40,8 +40,6 @@ typedef struct weir_sink {
 
     weir_status (*write_messages)(void *sink, const weir_messages *messages, size_t *next,
                                   weir_deadline deadline, weir_error *error);
-    /* Keyed by the table's PRIMARY KEY: a delete is a message with a NULL value. */
-    bool upserts;
 
     /* Byte streams. Many may be open at once, one for each partition. A sink with tokens has all
      * of them closed before `prepare` or `abort`; `close` must free any that are left. */
@@ -57,6 +55,10 @@ typedef struct weir_sink {
     bool partitioned; /* it honours PARTITIONED BY */
 
     /* The rest is optional, and for any sink. */
+
+    /* For rows or messages: it goes by the table's PRIMARY KEY, so a delete needs only the key's
+     * columns. As a message, a delete has a NULL value. */
+    bool upserts;
 
     /* At each checkpoint and at the end: makes all that was written durable, after which the
      * sources' positions pass it. Only a sink with `staging` appends a token: short and of

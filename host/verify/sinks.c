@@ -1,5 +1,6 @@
 /* Takes a sink through checkpoints, and through what recovery asks of it after a crash. */
 #include "verify/checks.h"
+#include "verify/isolation.h"
 #include "verify/tables.h"
 #include "verify/writing.h"
 

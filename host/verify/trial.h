@@ -1,12 +1,11 @@
-/*
- * One check of one factory. It runs in a process and an empty folder of its own, so a crash or a
- * hang is a finding like any other, and a check that finds a fault simply ends there.
- */
+/* One check of one factory. It has a process to itself, so on finding a fault it simply ends. */
 #ifndef HOST_VERIFY_TRIAL_H
 #define HOST_VERIFY_TRIAL_H
 
 #include "registry/factory.h"
 #include "verify/hints.h"
+
+enum { LONGEST_CALL_SECONDS = 10 };
 
 typedef enum {
     OUTCOME_NONE,
@@ -20,9 +19,12 @@ typedef struct {
     outcome outcome;
     char text[2048];
     char hint[1024];
-    bool lacks_table; /* so the factory's other checks would say the same */
+    bool is_last;     /* the factory's other checks would say the same */
     char doing[1024]; /* the call in progress, or just made */
 } verdict;
+
+void verdict_set(verdict *self, outcome outcome, const char *hint, const char *format, ...)
+    WEIR_PRINTF(4, 5);
 
 typedef struct {
     weir_arena *pool;
@@ -40,8 +42,6 @@ typedef struct {
 
 /* Gives what the check has shown, or NULL if it does not apply. */
 typedef const char *check(trial *self);
-
-verdict trial_run(trial self, check *run);
 
 /* The plugin's factory of this kind with the claim's identifier, or NULL if it claims none. */
 const factory *trial_factory(trial *self, factory_kind kind);
@@ -67,8 +67,5 @@ weir_status trial_expect(trial *self, weir_status status, unsigned allowed, weir
  * seconds from `start`, the trial is skipped. */
 bool trial_repeats(trial *self, weir_status status, weir_deadline start, weir_error *error);
 weir_deadline trial_deadline(void);
-
-/* The bytes in all files of the trial's folder. */
-uint64_t trial_folder_size(trial *self);
 
 #endif

@@ -23,7 +23,7 @@ static const void *fill_config(use *self)
     }
     void *config = pool_alloc(self->arena, 1, declared->config_size);
     options_apply(&options, "", declared->options, config);
-    trial->verdict->lacks_table = self->problem.failed || options.missing_key;
+    trial->verdict->is_last = self->problem.failed || options.missing_key;
     if (self->problem.failed) {
         trial_doing(trial, "%s", "");
         trial_fail(trial, self->problem.hint, "%s", self->problem.message);
@@ -101,7 +101,7 @@ bool use_try_plan(use *self)
 use *use_plan(use *self)
 {
     if (!use_try_plan(self)) {
-        self->trial->verdict->lacks_table = true;
+        self->trial->verdict->is_last = true;
         trial_fail(self->trial,
                    pool_printf(self->trial->pool,
                                "%s%sName a table that it takes, with --columns and --option, or "

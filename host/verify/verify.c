@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "verify/checks.h"
+#include "verify/isolation.h"
 
 #include <stdio.h>
 
@@ -57,7 +58,7 @@ static void verify_factory(trial planned, tally *all)
            text_shown(planned.pool, planned.claim.identifier));
     for (size_t i = 0; i < WEIR_COUNT_OF(checks); i++) {
         if ((checks[i].kinds & 1U << planned.claim.kind) &&
-            run_and_print(planned, checks[i].name, checks[i].run, all).lacks_table) {
+            run_and_print(planned, checks[i].name, checks[i].run, all).is_last) {
             return;
         }
     }

@@ -45,6 +45,9 @@ static weir_status decode(void *decoder, const char *record, size_t size, weir_r
                           weir_error *error)
 {
     const weir_type *columns = ((const weir_table *)decoder)->row_type;
+    if (size == 0 && columns->field_count > 1) {
+        return WEIR_OK; /* an empty line: a record may give any number of rows */
+    }
     weir_value *row = rows->add(rows, WEIR_INSERT); /* all NULL */
     if (!row) {
         return weir_out_of_memory(error);

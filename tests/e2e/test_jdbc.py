@@ -20,7 +20,8 @@ VALUES = [
     ("FLOAT", "CAST(0.1 AS FLOAT)", "real", "0.1"),
     ("DOUBLE", "1.5E300", "float8", "1.5e+300"),
     ("DOUBLE", "CAST('-Infinity' AS DOUBLE)", "float8", "-Infinity"),
-    ("DOUBLE", "3E0", "int", "3"),
+    ("DOUBLE", "CAST('NaN' AS DOUBLE)", "numeric", "NaN"),
+    ("DOUBLE", "3E0", "numeric", "3"),
     ("BYTES", "X'005CFF'", "bytea", r"\x005cff"),
     ("DATE", "DATE '2024-02-29'", "date", "2024-02-29"),
     ("DATE", "DATE '0001-01-01' - INTERVAL '1' DAY", "date", "0001-12-31 BC"),
@@ -36,22 +37,35 @@ VALUES = [
     ("ARRAY<STRING>", r"""ARRAY['NULL', 'a"\,}', '']""", "text[]", r'{"NULL","a\"\\,}",""}'),
     ("ARRAY<BYTES>", "ARRAY[X'01']", "bytea[]", r'{"\\x01"}'),
 ]
+# Numbers that the server casts, as it does the typed parameters of Flink's driver.
+CASTS = [
+    ("DECIMAL(10, 2)", "5.00", "int", "5"),
+    ("DECIMAL(10, 2)", "-2.50", "smallint", "-3"),
+    ("DECIMAL(10, 2)", "1.49", "quantity", "1"),
+    ("DOUBLE", "3E0", "int", "3"),
+    ("DOUBLE", "2.5E0", "int", "2"),
+    ("DOUBLE", "1.7E12", "bigint", "1700000000000"),
+    ("DOUBLE", "1E7", "text", "10000000"),
+    ("FLOAT", "CAST(1.5 AS FLOAT)", "int", "2"),
+    ("FLOAT", "CAST(0.1 AS FLOAT)", "float8", "0.10000000149011612"),
+]
 
 
-@pytest.mark.parametrize("key", ["", ", PRIMARY KEY (c0) NOT ENFORCED"], ids=["copy", "upsert"])
-def test_every_type_arrives(weir, database, key):
-    declared, values, stored, texts = zip(*VALUES, strict=True)
+@pytest.mark.parametrize("key", ["", ", PRIMARY KEY (c0) NOT ENFORCED"], ids=["append", "upsert"])
+@pytest.mark.parametrize("cases", [VALUES, CASTS], ids=["read", "cast"])
+def test_every_type_arrives(weir, database, cases, key):
+    declared, values, stored, texts = zip(*cases, strict=True)
 
     def columns(types):
         return ", ".join(f"c{i} {name}" for i, name in enumerate(types))
 
-    database.run(f"CREATE TABLE t ({columns(stored)}, UNIQUE (c0))")
+    database.run(f"CREATE DOMAIN quantity int; CREATE TABLE t ({columns(stored)}, UNIQUE (c0))")
     weir.run_job(
         "SET 'table.local-time-zone' = 'America/St_Johns';\n"
         + database.table(columns(declared) + key)
         + f"INSERT INTO sink SELECT {', '.join(values)};"
     )
-    as_text = ", ".join(f"c{i}::text" for i in range(len(VALUES)))
+    as_text = ", ".join(f"c{i}::text" for i in range(len(cases)))
     assert database.rows(f"SELECT {as_text} FROM t") == [texts]
 
 
@@ -107,6 +121,29 @@ def test_a_key_may_be_all_columns_in_any_order(weir, database):
     sink = database.table(f"{COLUMNS}, PRIMARY KEY (name, id) NOT ENFORCED")
     weir.run_job(file_source(weir, events, form="debezium-json") + sink + COPY_ALL)
     assert database.rows(CONTENTS) == [(1, "a")]
+
+
+def test_a_key_that_is_cast_finds_its_row(weir, database):
+    database.run(TABLE)
+    columns = "name STRING, id DECIMAL(20, 2)"
+    events = [change(None, (key, "a")) for key in [1, 2, 2**31]] + [change((1, "a"), None)]
+    source = file_source(weir, events, columns, "debezium-json")
+    sink = database.table(f"{columns}, PRIMARY KEY (id) NOT ENFORCED")
+    [letter] = weir.run_job(source + sink + COPY_ALL + SHOW_ERRORS)
+    assert "integer out of range" in letter
+    assert database.rows(CONTENTS) == [(2, "a")]
+
+
+@both_ways
+@pytest.mark.parametrize("how", ["IDENTITY", "(7) STORED"])
+def test_a_generated_column_is_left_to_the_database(weir, database, columns, how):
+    database.run(f"CREATE TABLE t (id int PRIMARY KEY, name text, n int GENERATED ALWAYS AS {how})")
+    sink = database.table(f"n INT, {columns}")
+    said = weir.job_error(sink + "INSERT INTO sink VALUES (9, 1, 'a');")
+    assert 'column "n"' in said
+    assert "Leave that column out" in said
+    weir.run_job(database.table(columns) + ONE_ROW)
+    assert database.rows("TABLE t") == [(1, "a", 1 if how == "IDENTITY" else 7)]
 
 
 def test_appends_use_copy_in_transactions_of_max_rows(weir, database):

@@ -37,8 +37,7 @@ weir_status jdbc_sink_open(const void *state, const weir_task *task, void **inst
         .outage_start = WEIR_UNSET,
     };
     weir_error_init(&self->failure);
-    writer_init(&self->writer, plan);
-    if (!changes_init(&self->rows)) {
+    if (!writer_init(&self->writer, plan) || !changes_init(&self->rows)) {
         jdbc_sink_close(self);
         return weir_out_of_memory(error);
     }

@@ -4,48 +4,17 @@
 
 enum { COPY_PIECE_SIZE = 64 * 1024 };
 
-/* COPY would pass by a table's rules, and refuses views and row security. With synchronous_commit
- * off, a crash of the server could lose rows that a checkpoint has counted. */
-static const char survey[] =
-    "SELECT relkind IN ('r', 'p') AND NOT relhasrules AND NOT relrowsecurity,"
-    " relpersistence = 'u',"
-    " set_config('synchronous_commit',"
-    "  replace(current_setting('synchronous_commit'), 'off', 'local'), false)"
-    " FROM pg_catalog.pg_class WHERE oid = $1::regclass";
-enum { SURVEY_CAN_COPY, SURVEY_IS_UNLOGGED };
-
-void writer_init(writer *self, const jdbc_plan *plan)
+bool writer_init(writer *self, const jdbc_plan *plan)
 {
     *self = (writer){.session = {.plan = plan}, .lines = weir_buffer_make()};
+    return survey_init(&self->survey, plan->target.table);
 }
 
 void writer_free(writer *self)
 {
     session_disconnect(&self->session);
+    survey_free(&self->survey);
     weir_buffer_free(&self->lines);
-}
-
-static bool is_true(const PGresult *answer, int column)
-{
-    return PQntuples(answer) == 1 && strcmp(PQgetvalue(answer, 0, column), "t") == 0;
-}
-
-static weir_status survey_table(writer *self, weir_error *error)
-{
-    session *link = &self->session;
-    const target *to = &link->plan->target;
-    bool is_queued = PQsendQueryParams(link->pg, survey, 1, NULL, &to->name, NULL, NULL, 0);
-    weir_status status = session_await(link, is_queued, error);
-    if (status != WEIR_OK) {
-        session_disconnect(link);
-        return status == WEIR_RETRY ? WEIR_RETRY : WEIR_FATAL;
-    }
-    self->can_copy = is_true(link->answer, SURVEY_CAN_COPY);
-    if (is_true(link->answer, SURVEY_IS_UNLOGGED)) {
-        weir_log(to->table->host, WEIR_LOG_WARNING,
-                 "%s is UNLOGGED, so a crash of PostgreSQL will empty it", to->name);
-    }
-    return WEIR_OK;
 }
 
 weir_status writer_connect(writer *self, weir_error *error)
@@ -54,7 +23,13 @@ weir_status writer_connect(writer *self, weir_error *error)
         return WEIR_OK;
     }
     weir_status status = session_connect(&self->session, error);
-    return status == WEIR_OK ? survey_table(self, error) : status;
+    if (status == WEIR_OK) {
+        status = survey_take(&self->survey, &self->session, error);
+    }
+    if (status != WEIR_OK) {
+        session_disconnect(&self->session);
+    }
+    return status;
 }
 
 static void append_copy_field(weir_buffer *out, const char *text)
@@ -121,13 +96,17 @@ static bool queue_command(PGconn *pg, const char *sql)
 
 /* Each transaction prepares anew. A statement keeps the types that its columns had at first, and so
  * would go on refusing values that an ALTER TABLE has made room for. */
-static bool queue_statements(PGconn *pg, const target *to, const changes *rows)
+static bool queue_statements(const writer *self, const changes *rows)
 {
+    PGconn *pg = self->session.pg;
+    const target *to = &self->session.plan->target;
     struct {
         const char *name;
         const char *sql;
+        const Oid *types;
         bool is_prepared;
-    } statements[] = {{"weir_insert", to->insert, false}, {"weir_delete", to->delete, false}};
+    } statements[] = {{"weir_insert", to->insert, self->survey.column_types, false},
+                      {"weir_delete", to->delete, self->survey.key_types, false}};
 
     bool is_queued = queue_command(pg, "BEGIN") && queue_command(pg, "DEALLOCATE ALL");
     for (size_t i = 0; i < rows->count && is_queued; i++) {
@@ -135,7 +114,8 @@ static bool queue_statements(PGconn *pg, const target *to, const changes *rows)
         size_t which = row->is_delete ? 1 : 0;
         const char *name = statements[which].name;
         if (!statements[which].is_prepared) {
-            is_queued = PQsendPrepare(pg, name, statements[which].sql, 0, NULL);
+            is_queued = PQsendPrepare(pg, name, statements[which].sql, (int)row->value_count,
+                                      statements[which].types);
             statements[which].is_prepared = true;
         }
         is_queued = is_queued && PQsendQueryPrepared(pg, name, (int)row->value_count, row->values,
@@ -147,8 +127,7 @@ static bool queue_statements(PGconn *pg, const target *to, const changes *rows)
 static weir_status send_by_pipeline(writer *self, const changes *rows, weir_error *error)
 {
     session *link = &self->session;
-    bool is_queued =
-        PQenterPipelineMode(link->pg) && queue_statements(link->pg, &link->plan->target, rows);
+    bool is_queued = PQenterPipelineMode(link->pg) && queue_statements(self, rows);
     weir_status status = session_await(link, is_queued, error);
     if (status != WEIR_RETRY && !PQexitPipelineMode(link->pg)) {
         return diagnose_loss(link->pg, error);
@@ -189,7 +168,7 @@ static void recover_from_refusal(writer *self, const changes *rows, weir_error *
     bool lacks_column = rows->row_count == 1 && !rows->items[0].is_delete && !error->field[0] &&
                         is_unfit_value(self->session.answer);
     roll_back(&self->session);
-    if (lacks_column && self->can_copy && self->session.pg) {
+    if (lacks_column && self->survey.can_copy && self->session.pg) {
         find_unfit_column(self, rows, error);
     }
 }
@@ -200,8 +179,9 @@ weir_status writer_commit(writer *self, const changes *rows, weir_error *error)
         return WEIR_OK;
     }
     bool only_appends = self->session.plan->target.table->primary_key_count == 0;
-    weir_status status = only_appends && self->can_copy ? send_by_copy(self, rows, error)
-                                                        : send_by_pipeline(self, rows, error);
+    weir_status status = only_appends && self->survey.can_copy
+                             ? send_by_copy(self, rows, error)
+                             : send_by_pipeline(self, rows, error);
     /* COMMIT is not sent along with the rows. A server that waits for a lock would keep it past
      * the end of this process, and then put old rows over those of its successor. */
     if (status == WEIR_OK) {

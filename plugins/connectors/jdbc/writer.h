@@ -3,15 +3,16 @@
 #define JDBC_WRITER_H
 
 #include "changes.h"
-#include "session.h"
+#include "survey.h"
 
 typedef struct writer {
     session session;
-    bool can_copy; /* to this table, COPY does what INSERT would */
+    survey survey;
     weir_buffer lines;
 } writer;
 
-void writer_init(writer *self, const jdbc_plan *plan);
+/* False when memory is out. Either way, writer_free() is due. */
+bool writer_init(writer *self, const jdbc_plan *plan);
 void writer_free(writer *self);
 
 /* Connects and looks at the table, unless that is done. */

@@ -28,6 +28,10 @@ VALUES = [
     ("TIME(3)", "TIME '01:02:03.5'", "time", "01:02:03.5"),
     ("TIMESTAMP(6)", "TIMESTAMP '1969-07-20 20:17:40.25'", "timestamp", "1969-07-20 20:17:40.25"),
     ("TIMESTAMP(3)", "TIMESTAMP '2024-01-01 12:00:00'", "timestamptz", "2024-01-01 15:30:00+00"),
+    # The clocks skip the first two of these, and show the third twice.
+    ("TIMESTAMP(0)", "TIMESTAMP '2024-03-10 02:30:00'", "timestamptz", "2024-03-10 06:00:00+00"),
+    ("TIMESTAMP(0)", "TIMESTAMP '2024-03-10 02:30:00'", "timestamp", "2024-03-10 02:30:00"),
+    ("TIMESTAMP(0)", "TIMESTAMP '2024-11-03 01:30:00'", "timestamptz", "2024-11-03 04:00:00+00"),
     ("TIMESTAMP_LTZ(3)", "TO_TIMESTAMP_LTZ(1, 3)", "timestamptz", "1970-01-01 00:00:00.001+00"),
     ("TIMESTAMP_LTZ(3)", "TO_TIMESTAMP_LTZ(0, 3)", "timestamp", "1969-12-31 20:30:00"),
     ("STRING", "'{\"a\":1}'", "jsonb", '{"a": 1}'),

@@ -73,6 +73,12 @@ static void append_timestamp(weir_buffer *out, weir_value local, int32_t offset)
     weir_append_text(out, era);
 }
 
+/* For a time that the clocks skip, this is the offset before the change, as in java.time. */
+static int32_t offset_of_local(const weir_zone *zone, weir_value local)
+{
+    return (int32_t)(local.low - weir_zone_moment(zone, local).low);
+}
+
 static void append_element(weir_buffer *out, const weir_type *type, weir_value value,
                            const weir_zone *zone)
 {
@@ -130,7 +136,7 @@ void literal_append(weir_buffer *out, const weir_type *type, weir_value value,
         append_time(out, value.integer);
         break;
     case WEIR_TYPE_TIMESTAMP:
-        append_timestamp(out, value, weir_zone_offset(zone, weir_zone_to_utc(zone, value.integer)));
+        append_timestamp(out, value, offset_of_local(zone, value));
         break;
     case WEIR_TYPE_TIMESTAMP_LTZ:
         append_timestamp(out, weir_zone_local(zone, value), weir_zone_offset(zone, value.integer));

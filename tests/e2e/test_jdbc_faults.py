@@ -6,7 +6,7 @@ import socket
 
 import pytest
 from harness import wait_for
-from jdbc_jobs import COLUMNS, COPY_ALL, KEYED, ONE_ROW, change
+from jdbc_jobs import COLUMNS, COPY_ALL, KEYED, ONE_ROW, change, named
 from kafka_broker import free_ports
 from kafka_jobs import EARLIEST, numbered, start, table
 from postgres import jdbc_table
@@ -137,6 +137,26 @@ def test_a_deadlock_is_retried_as_often_as_max_retries_allows(weir, database, re
     assert (running.wait() == 0) == is_enough
     assert ("'sink.max-retries' allows no more" in running.stderr) != is_enough
     assert database.rows(CONTENTS) == ([(1, "a")] if is_enough else [])
+
+
+def test_tasks_that_write_the_same_keys_deadlock_at_most_once_each(weir, database):
+    database.run(f"{TABLE} ALTER DATABASE {database.name} SET deadlock_timeout = '20 ms'")
+    keys = list(range(1000))
+    for task in range(4):
+        shuffled = [
+            key for seed in range(4) for key in random.Random(4 * task + seed).sample(keys, 1000)
+        ]
+        lines = [json.dumps(row) for row in named((key, "a") for key in shuffled)]
+        weir.write(f"in/{task}.json", "\n".join(lines))
+    options = "'connector' = 'filesystem', 'path' = 'in', 'format' = 'json'"
+    weir.write(
+        "job.sql",
+        f"SET 'parallelism.default' = '4'; CREATE TABLE source ({COLUMNS}) WITH ({options});"
+        + database.table(KEYED, {"sink.max-retries": 1})
+        + COPY_ALL,
+    )
+    assert weir.succeeds("run", "job.sql").stderr.count("deadlock detected") <= 4
+    assert database.rows(CONTENTS) == [(key, "a") for key in keys]
 
 
 def test_a_stop_is_heard_behind_a_lock_and_nothing_is_written_later(weir, database):

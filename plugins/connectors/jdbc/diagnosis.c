@@ -122,6 +122,11 @@ bool is_unfit_value(const PGresult *result)
     return strncmp(field(result, PG_DIAG_SQLSTATE), "22", 2) == 0;
 }
 
+bool is_deadlock(const PGresult *result)
+{
+    return strcmp(field(result, PG_DIAG_SQLSTATE), "40P01") == 0;
+}
+
 /* libpq has a refused login's code only in its text, as in "FATAL:  28P01: password ...". */
 static const char *find_code(const char *message)
 {

@@ -13,6 +13,7 @@
 weir_status diagnose_result(const PGresult *result, const target *to, weir_error *error);
 /* Whether that was a value which does not suit its column's type. */
 bool is_unfit_value(const PGresult *result);
+bool is_deadlock(const PGresult *result); /* takes NULL too */
 
 /* For a failure to connect, with PQERRORS_VERBOSE set. */
 weir_status diagnose_login(const PGconn *pg, const server *at, weir_error *error);

@@ -2,7 +2,15 @@
 
 #include "diagnosis.h"
 
+#include <stdio.h>
+#include <weir/util/clock.h>
+
 enum { COPY_PIECE_SIZE = 64 * 1024 };
+enum { LOCK_SPACE = 0x77656972 /* "weir" */, ALONE_AFTER_DEADLOCK_MS = 5 * 60 * 1000 };
+
+typedef struct {
+    char text[100];
+} command;
 
 bool writer_init(writer *self, const jdbc_plan *plan)
 {
@@ -70,6 +78,27 @@ static bool queue_copy_data(PGconn *pg, const weir_buffer *lines)
     return PQputCopyEnd(pg, NULL) == 1;
 }
 
+/* Tasks that write the same keys would deadlock in nearly every transaction, and the server takes a
+ * second to notice each time. So all of weir's share a lock for the table, and one that has met a
+ * deadlock takes it alone. It comes first, so that none holds a row while it waits its turn. */
+static command take_turn(const writer *self)
+{
+    command sql;
+    (void)snprintf(sql.text, sizeof sql.text,
+                   "SELECT pg_catalog.pg_advisory_xact_lock%s(%d, %u::oid::int)",
+                   weir_now() < self->alone_until ? "" : "_shared", LOCK_SPACE, self->survey.table);
+    return sql;
+}
+
+static weir_status begin_copy(writer *self, weir_error *error)
+{
+    char begin[sizeof(command) + sizeof "BEGIN; "];
+    (void)snprintf(begin, sizeof begin, "BEGIN; %s", take_turn(self).text);
+    weir_status status = session_run(&self->session, begin, error);
+    return status == WEIR_OK ? session_run(&self->session, self->session.plan->target.copy, error)
+                             : status;
+}
+
 /* Both ways of sending begin a transaction, and leave it open. */
 static weir_status send_by_copy(writer *self, const changes *rows, weir_error *error)
 {
@@ -81,10 +110,7 @@ static weir_status send_by_copy(writer *self, const changes *rows, weir_error *e
     if (self->lines.failed) {
         return weir_out_of_memory(error);
     }
-    weir_status status = session_run(link, "BEGIN", error);
-    if (status == WEIR_OK) {
-        status = session_run(link, link->plan->target.copy, error);
-    }
+    weir_status status = begin_copy(self, error);
     return status == WEIR_OK ? session_await(link, queue_copy_data(link->pg, &self->lines), error)
                              : status;
 }
@@ -108,7 +134,8 @@ static bool queue_statements(const writer *self, const changes *rows)
     } statements[] = {{"weir_insert", to->insert, self->survey.column_types, false},
                       {"weir_delete", to->delete, self->survey.key_types, false}};
 
-    bool is_queued = queue_command(pg, "BEGIN") && queue_command(pg, "DEALLOCATE ALL");
+    bool is_queued = queue_command(pg, "BEGIN") && queue_command(pg, take_turn(self).text) &&
+                     queue_command(pg, "DEALLOCATE ALL");
     for (size_t i = 0; i < rows->count && is_queued; i++) {
         const change *row = &rows->items[i];
         size_t which = row->is_delete ? 1 : 0;
@@ -186,6 +213,9 @@ weir_status writer_commit(writer *self, const changes *rows, weir_error *error)
      * the end of this process, and then put old rows over those of its successor. */
     if (status == WEIR_OK) {
         status = session_run(&self->session, "COMMIT", error);
+    }
+    if (is_deadlock(self->session.answer)) {
+        self->alone_until = weir_now() + ALONE_AFTER_DEADLOCK_MS;
     }
     if (status == WEIR_BAD_RECORD) {
         recover_from_refusal(self, rows, error);

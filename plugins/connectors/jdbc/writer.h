@@ -8,6 +8,7 @@
 typedef struct writer {
     session session;
     survey survey;
+    weir_deadline alone_until; /* so long, it lets no other task write beside it */
     weir_buffer lines;
 } writer;
 

@@ -18,7 +18,10 @@ UNPACKED = ROOT / ".deps" / "postgresql-15"
 USER, PASSWORD = "writer", "s3cret&word"
 NOBODY = 65534
 # The tests' own user needs no password.
-ACCESS = "host all admin 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n"
+ACCESS = """host all admin 127.0.0.1/32 trust
+hostssl all certified 127.0.0.1/32 cert
+host all all 127.0.0.1/32 scram-sha-256
+"""
 
 
 def find_programs(folder):
@@ -70,6 +73,7 @@ class Server:
             "fsync": "off",  # the tests crash the server, but not the machine
             "wal_writer_delay": "10s",  # so that a crash does lose what was not waited for
             "ssl": "on",
+            "ssl_ca_file": self.certificates["ca.crt"],
             "ssl_cert_file": self.certificates["server.crt"],
             "ssl_key_file": self.certificates["server.key"],
         }
@@ -148,6 +152,7 @@ def postgres():
             server.start()
             Database(server, "postgres").run(
                 f"CREATE USER {USER} PASSWORD '{PASSWORD}';"
+                f"CREATE USER certified IN ROLE {USER};"
                 f"ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO {USER};"
                 f"ALTER DEFAULT PRIVILEGES GRANT ALL ON SEQUENCES TO {USER};"
                 f"ALTER DEFAULT PRIVILEGES GRANT USAGE ON SCHEMAS TO {USER};"

@@ -276,3 +276,28 @@ def test_ssl_true_checks_the_servers_certificate(weir, database):
     url = f"{database.url}?ssl=true&sslrootcert={certificates['stranger.crt']}"
     said = weir.job_error(database.table(COLUMNS, {"url": url}) + ONE_ROW)
     assert "certificate verify failed" in said
+
+
+def test_a_client_certificate_logs_in_or_its_fault_is_named(weir, database):
+    database.run(TABLE)
+    made = database.server.certificates
+    made.authority("foreign")
+    made.issue("certified")
+    made.issue("certified-abroad", issuer="foreign")
+    made.openssl("pkcs8 -topk8 -in certified.key -outform DER -nocrypt -out java.pk8")
+    made.openssl("pkcs8 -topk8 -in certified.key -passout pass:hunter22 -out locked.key")
+
+    def job(certificate, key, more=""):
+        made[key].chmod(0o600)
+        url = f"{database.url}?sslmode=require&sslcert={made[certificate]}&sslkey={made[key]}{more}"
+        return database.table(KEYED, {"url": url, "username": "certified"}) + ONE_ROW
+
+    weir.run_job(job("certified.crt", "java.pk8"))
+    weir.run_job(job("certified.crt", "locked.key", "&sslpassword=hunter22"))
+    assert database.rows(CONTENTS) == [(1, "a")]
+
+    said = weir.job_error(job("certified.crt", "locked.key"))
+    assert "needs sslpassword" in said
+    assert "pass phrase" not in said
+    assert "sslcert" in weir.job_error(job("missing.crt", "certified.key"))
+    assert "sslcert" in weir.job_error(job("certified-abroad.crt", "certified-abroad.key"))

@@ -151,14 +151,25 @@ static const char *find_last_cause(const char *message)
     return cause;
 }
 
-static verdict judge_without_code(const PGconn *pg, const char *cause)
+static verdict judge_login(const PGconn *pg, const char *code, const char *cause)
 {
-    if (PQconnectionNeedsPassword(pg)) {
-        return (verdict){"", WEIR_FATAL, "Give 'username' and 'password'."};
+    if (strstr(cause, "private key")) {
+        return (verdict){
+            "", WEIR_FATAL,
+            "Check sslkey in 'url'. An encrypted key needs sslpassword, and must be PEM."};
     }
-    if (strstr(cause, "certificate") || strstr(cause, "private key") || strstr(cause, "required")) {
+    bool is_about_tls = code ? strstr(cause, "client certificate") != NULL
+                             : strstr(cause, "certificate") || strstr(cause, "unknown ca") ||
+                                   strstr(cause, "required");
+    if (is_about_tls) {
         return (verdict){"", WEIR_FATAL,
                          "Check sslmode, sslrootcert, sslcert and sslkey in 'url'."};
+    }
+    if (code) {
+        return find_verdict(code);
+    }
+    if (PQconnectionNeedsPassword(pg)) {
+        return (verdict){"", WEIR_FATAL, "Give 'username' and 'password'."};
     }
     return (verdict){"", WEIR_RETRY,
                      "Check the host and port in 'url', and that it is a running primary."};
@@ -169,7 +180,7 @@ weir_status diagnose_login(const PGconn *pg, const server *at, weir_error *error
     const char *code = find_code(PQerrorMessage(pg));
     const char *cause =
         code ? code + CODE_SIZE + strlen(": ") : find_last_cause(PQerrorMessage(pg));
-    verdict found = code ? find_verdict(code) : judge_without_code(pg, cause);
+    verdict found = judge_login(pg, code, cause);
     bool may_pass = found.status == WEIR_RETRY;
     weir_error_set(error, "%s connect to PostgreSQL at %s, port %s: %.*s",
                    may_pass ? "could not" : "cannot", at->host, at->port, line_size(cause), cause);

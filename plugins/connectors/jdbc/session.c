@@ -59,6 +59,10 @@ static PGconn *start_connecting(const database *to, const server *at)
     const char *values[WEIR_COUNT_OF(names)] = {0};
     memcpy(names, keywords, sizeof keywords);
     memcpy(values, to->settings, sizeof to->settings);
+    /* With none, OpenSSL would ask at the terminal, where no stop is heard. */
+    if (!values[SETTING_SSL_PASSWORD] || !*values[SETTING_SSL_PASSWORD]) {
+        values[SETTING_SSL_PASSWORD] = "none was given";
+    }
     for (size_t i = 0; i < WEIR_COUNT_OF(own); i++) {
         names[SETTING_COUNT + i] = own[i][0];
         values[SETTING_COUNT + i] = own[i][1];

@@ -163,7 +163,8 @@ def test_a_stop_is_heard_behind_a_lock_and_nothing_is_written_later(weir, databa
     database.run(TABLE)
     with database.holding("LOCK t"):
         running = start(weir, QUICK_STOP + database.table(KEYED) + ONE_ROW)
-        wait_until_blocked(database)
+        [session] = wait_until_blocked(database)
+        running.wait_for_log(f"pg_blocking_pids({session})")
         assert running.terminate() != 0
     assert "gave up waiting" in running.stderr
     wait_for(lambda: not database.sessions(), "the session to end")

@@ -6,7 +6,7 @@
 #include <poll.h>
 #include <weir/util/clock.h>
 
-enum { INTERRUPT_CHECK_MS = 50 };
+enum { INTERRUPT_CHECK_MS = 50, LONG_SILENCE_MS = 5000 };
 
 static const char *const keywords[SETTING_COUNT] = {
     [SETTING_DATABASE] = "dbname",
@@ -128,6 +128,21 @@ void session_disconnect(session *self)
     self->pg = NULL;
 }
 
+/* A wait for a lock has no end and no error, so nothing else would say why the job stands still. */
+static bool wait_for_server(session *self, short events)
+{
+    weir_deadline deadline = after(self->plan->database.answer_timeout_ms);
+    weir_deadline report = after(LONG_SILENCE_MS);
+    if (report < deadline && !wait_for_socket(self, events, report) &&
+        !atomic_load(&self->is_interrupted)) {
+        weir_log(self->plan->target.table->host, WEIR_LOG_WARNING,
+                 "PostgreSQL has not answered a write to %s for %d s; if a lock holds it up, "
+                 "SELECT pg_blocking_pids(%d) says whose",
+                 self->plan->target.name, LONG_SILENCE_MS / 1000, PQbackendPID(self->pg));
+    }
+    return wait_for_socket(self, events, deadline);
+}
+
 /* It reads while it sends, or a server with much to say would stop reading in turn. */
 static weir_status wait_for_result(session *self, weir_error *error)
 {
@@ -139,8 +154,7 @@ static weir_status wait_for_result(session *self, weir_error *error)
         if (!PQisBusy(self->pg)) { /* flushing may have read it */
             break;
         }
-        if (!wait_for_socket(self, unsent ? POLLIN | POLLOUT : POLLIN,
-                             after(self->plan->database.answer_timeout_ms))) {
+        if (!wait_for_server(self, unsent ? POLLIN | POLLOUT : POLLIN)) {
             return WEIR_FAIL(error, WEIR_RETRY,
                              "could not write to %s: no answer within the URL's socketTimeout",
                              self->plan->target.name);

@@ -98,6 +98,21 @@ def test_a_crash_of_the_database_loses_nothing(weir, kafka, database):
     assert running.terminate() == 0
 
 
+def test_the_job_goes_back_to_its_checkpoint_when_retries_run_out(weir, kafka, database):
+    database.run(TABLE)
+    feed = Feed(kafka)
+    feed.send(100)
+    running = start(weir, feed.job(database.table(KEYED, {"sink.max-retries": 0})))
+    feed.wait_until_committed(running)
+    [session] = database.sessions()
+    database.run(f"SELECT pg_terminate_backend({session}, 60000)")
+    feed.send(100)
+    running.wait_for_log("going back to the last checkpoint")
+    feed.wait_until_committed(running)
+    assert database.rows(CONTENTS) == feed.expected()
+    assert running.terminate() == 0
+
+
 def test_a_column_may_be_widened_while_the_job_runs(weir, kafka, database):
     database.run("CREATE TABLE t (n smallint PRIMARY KEY)")
     topic = kafka.create_topic()

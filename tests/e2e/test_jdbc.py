@@ -119,6 +119,22 @@ def test_changes_apply_in_order_and_an_update_does_not_delete(weir, database):
     ]
 
 
+def test_an_unnested_update_deletes_only_the_keys_that_it_drops(weir, database):
+    database.run(
+        "CREATE TABLE t (id int PRIMARY KEY, name text, note text);"
+        "INSERT INTO t SELECT generate_series(1, 3), 'old', 'kept'"
+    )
+    events = [change(([1, 2, 3], "old"), ([4, 3, 1], "new"))]
+    source = file_source(weir, events, "id ARRAY<INT>, name STRING", "debezium-json")
+    query = "INSERT INTO sink SELECT n, name FROM source, UNNEST(id) AS u (n);"
+    weir.run_job(source + database.table(KEYED) + query)
+    assert database.rows("TABLE t ORDER BY id") == [
+        (1, "new", "kept"),
+        (3, "new", "kept"),
+        (4, "new", None),
+    ]
+
+
 def test_a_key_may_be_all_columns_in_any_order(weir, database):
     database.run("CREATE TABLE t (id int, name text, PRIMARY KEY (id, name))")
     events = [change(None, (1, name)) for name in "aab"] + [change((1, "b"), None)]

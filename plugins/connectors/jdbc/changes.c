@@ -5,6 +5,7 @@
 #include <weir/util/compare.h>
 
 enum { ENOUGH_BYTES = 4 << 20 };
+enum { LOOK_AHEAD = 1000 }; /* rows, so that the search for a +U stays linear */
 
 bool changes_init(changes *self)
 {
@@ -18,18 +19,35 @@ void changes_free(changes *self)
     weir_buffer_free(&self->scratch);
 }
 
-/* An update that keeps its key must not delete first: that would fire triggers and cascades, and
- * lose the columns that the job does not write. */
-static bool is_overwritten(const weir_table *table, const weir_batch *batch, size_t row)
+static bool has_same_key(const weir_table *table, const weir_value *one, const weir_value *other)
 {
-    bool is_same = batch->kinds[row] == WEIR_UPDATE_BEFORE && row + 1 < batch->count &&
-                   batch->kinds[row + 1] == WEIR_UPDATE_AFTER;
+    bool is_same = true;
     for (size_t i = 0; is_same && i < table->primary_key_count; i++) {
         size_t key = table->primary_key[i];
-        is_same = weir_compare(table->row_type->field_types[key], batch->rows[row][key],
-                               batch->rows[row + 1][key]) == 0;
+        is_same = weir_compare(table->row_type->field_types[key], one[key], other[key]) == 0;
     }
     return is_same;
+}
+
+/* An update that keeps its key must not delete first: that would fire triggers and cascades, and
+ * lose the columns that the job does not write. UNNEST makes of one update many -U, then many +U.
+ */
+static bool is_overwritten(const weir_table *table, const weir_batch *batch, size_t row)
+{
+    if (batch->kinds[row] != WEIR_UPDATE_BEFORE) {
+        return false;
+    }
+    size_t end = batch->count - row > LOOK_AHEAD ? row + 1 + LOOK_AHEAD : batch->count;
+    size_t next = row + 1;
+    while (next < end && batch->kinds[next] == WEIR_UPDATE_BEFORE) {
+        next++;
+    }
+    for (; next < end && batch->kinds[next] == WEIR_UPDATE_AFTER; next++) {
+        if (has_same_key(table, batch->rows[row], batch->rows[next])) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static weir_status spell(changes *self, const jdbc_plan *plan, const weir_value *row, size_t column,

@@ -20,7 +20,7 @@ WARNINGS := -Wall -Wextra -Wpedantic $(SHADOWS) -Wconversion -Wformat=2 -Wstrict
             -Wno-missing-field-initializers -Wmissing-prototypes -Wvla -Wundef -Wwrite-strings $(if $(WERROR),-Werror)
 SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \
                    -fno-omit-frame-pointer)
-LANGUAGE := -std=c11 -D_GNU_SOURCE -Isdk/include
+LANGUAGE := -std=c11 -D_GNU_SOURCE -Isdk/include -Isdk/private
 COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(CPPFLAGS) $(WARNINGS) -fPIC -fvisibility=hidden \
           -fstack-protector-strong -pthread $(SANITIZER_FLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) -pthread $(SANITIZER_FLAGS) $(CFLAGS) -Wl,--as-needed -Wl,-z,relro,-z,now $(LDFLAGS)

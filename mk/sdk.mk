@@ -1,4 +1,5 @@
 # The SDK, laid out as it is installed. The host and every plugin link its library statically.
+# sdk/private/ has helpers that bundled plugins share. They are not installed, so they may change.
 
 SDK_LIBRARY := $(BUILD)/lib/libweir-sdk.a
 SDK_POWERS  := $(BUILD)/generated/sdk/powers.c

@@ -41,7 +41,7 @@ _weir() {
         schema) flags+=' --format --message --plugin-path' ;;
         plugins) flags+=' --json --plugin-path' ;;
         new-plugin) ;;
-        verify-plugin) flags+=' --option --columns --seed' ;;
+        verify-plugin) flags+=' --option --columns --seed --write' ;;
         *) flags+=' --version' ;;
         esac
         _weir_offer -W "$flags"

@@ -46,3 +46,4 @@ complete -c weir -n "$after verify-plugin" -k -a '(__fish_complete_suffix .json)
 complete -c weir -n "$after verify-plugin" -l option -x -d 'An option for its tables: KEY=VALUE'
 complete -c weir -n "$after verify-plugin" -l columns -x -d 'The columns of its tables'
 complete -c weir -n "$after verify-plugin" -l seed -x -d 'Which random input to take'
+complete -c weir -n "$after verify-plugin" -l write -d 'Let sinks write to where the options point'

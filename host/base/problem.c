@@ -6,8 +6,8 @@
 #include "base/vitals.h"
 
 #include <stdio.h>
+#include <weir/private/width.h>
 #include <weir/util/utf8.h>
-#include <weir/util/width.h>
 
 /* How much of a long line is shown on each side of the caret, in bytes. */
 enum { CONTEXT = 120 };

@@ -9,6 +9,7 @@
 #include <weir/util/utf8.h>
 
 #define ZLIB_CONST
+#include <weir/util/clock.h>
 #include <zlib.h>
 
 enum { HELD_SIZE = 32 * 1024, GZIP_ONLY = 16 };
@@ -251,13 +252,15 @@ weir_status unwrapper_read(unwrapper *self, char *into, size_t capacity, size_t 
     return read_stage(self, &self->text, (request){into, capacity, size, deadline, error});
 }
 
-weir_status unwrapper_read_head(unwrapper *self, size_t limit, weir_buffer *head, weir_error *error)
+weir_status unwrapper_read_head(unwrapper *self, size_t limit, weir_buffer *head,
+                                weir_deadline deadline, weir_error *error)
 {
     weir_status status = WEIR_OK;
-    while ((status == WEIR_OK || status == WEIR_AGAIN) && head->size < limit) {
+    while ((status == WEIR_OK || (status == WEIR_AGAIN && weir_now() < deadline)) &&
+           head->size < limit) {
         size_t size = 0;
         status = unwrapper_read(self, must(weir_reserve(head, HELD_SIZE)), HELD_SIZE, &size,
-                                INT64_MAX, error);
+                                deadline, error);
         head->size += status == WEIR_OK ? size : 0;
     }
     return status;

@@ -20,6 +20,6 @@ weir_status unwrapper_read(unwrapper *self, char *into, size_t capacity, size_t 
 
 /* For planning: up to `limit` bytes of a stored stream, into `head`. WEIR_END if that was all. */
 weir_status unwrapper_read_head(unwrapper *self, size_t limit, weir_buffer *head,
-                                weir_error *error);
+                                weir_deadline deadline, weir_error *error);
 
 #endif

@@ -25,6 +25,7 @@ enum {
     OPTION,
     COLUMNS,
     SEED,
+    WRITE,
     VERSION,
 };
 
@@ -45,6 +46,7 @@ static const struct option flags[] = {
     {"option", required_argument, NULL, OPTION},
     {"columns", required_argument, NULL, COLUMNS},
     {"seed", required_argument, NULL, SEED},
+    {"write", no_argument, NULL, WRITE},
     {"verbose", no_argument, NULL, 'v'},
     {"quiet", no_argument, NULL, 'q'},
     {"help", no_argument, NULL, 'h'},
@@ -203,6 +205,7 @@ static bool take_flag(invocation *self, int flag, const char *word)
     default:
         self->as_json |= flag == AS_JSON;
         self->keeps_watching |= flag == WATCH;
+        self->verify.allows_writing |= flag == WRITE;
         self->is_verbose |= flag == 'v';
         self->is_quiet |= flag == 'q';
         self->wants_help |= flag == 'h';

@@ -82,7 +82,7 @@ static bool read_sample(study *self, bool is_text, weir_sample *sample)
     const weir_source source = {sizeof source, .read = read_file};
     unwrapper *bytes = must(unwrapper_create(&source, file));
     unwrapper_start(bytes, self->path, is_text);
-    weir_status status = unwrapper_read_head(bytes, SAMPLE_SIZE, &head, &error);
+    weir_status status = unwrapper_read_head(bytes, SAMPLE_SIZE, &head, INT64_MAX, &error);
     unwrapper_destroy(bytes);
     (void)fclose(file);
     sample->size = head.size;

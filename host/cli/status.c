@@ -10,8 +10,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <weir/private/width.h>
 #include <weir/util/clock.h>
-#include <weir/util/width.h>
 
 enum { WATCH_EVERY_MS = 1000 };
 

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "cli/figures.h"
 
+#include <weir/private/width.h>
 #include <weir/util/utf8.h>
-#include <weir/util/width.h>
 
 enum { NARROWEST_ERROR = 30 };
 

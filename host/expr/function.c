@@ -126,7 +126,7 @@ static bool bind(expr_builder *b, bound_function *bound)
                    function->table ? "rows" : "result");
         problem_hint(b->problem,
                      "Its plugin must declare one: end its signature with \"-> %s\", or "
-                     "set result_type in its bind.",
+                     "set result_type in its bind, with every field's name and type.",
                      function->table ? "ROW<name TYPE, ...>" : "TYPE");
     }
     return bound->call.result_type != NULL;

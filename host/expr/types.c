@@ -83,7 +83,7 @@ const weir_type *type_with_nullability(weir_arena *pool, const weir_type *type, 
     return copy;
 }
 
-const weir_type *type_adopt(weir_arena *pool, const weir_type *made)
+static const weir_type *copy_older(weir_arena *pool, const weir_type *made)
 {
     if (!made || made->struct_size >= sizeof *made) {
         return made;
@@ -93,14 +93,37 @@ const weir_type *type_adopt(weir_arena *pool, const weir_type *made)
     weir_type *own = memcpy(pool_alloc(pool, 1, sizeof *own), made,
                             made->struct_size ? made->struct_size : first_size);
     const weir_type **fields = pool_alloc(pool, own->field_count, sizeof *fields);
-    for (size_t i = 0; i < own->field_count; i++) {
-        fields[i] = type_adopt(pool, own->field_types[i]);
+    for (size_t i = 0; own->field_types && i < own->field_count; i++) {
+        fields[i] = copy_older(pool, own->field_types[i]);
     }
     own->struct_size = sizeof *own;
-    own->key = type_adopt(pool, own->key);
-    own->element = type_adopt(pool, own->element);
+    own->key = copy_older(pool, own->key);
+    own->element = copy_older(pool, own->element);
     own->field_types = fields;
     return own;
+}
+
+/* Types may share their parts, so it looks at no more than `*parts_left` of them. */
+static bool is_whole(const weir_type *type, size_t *parts_left)
+{
+    if (!type || type->id > WEIR_TYPE_ROW ||
+        (type->field_count > 0 && !(type->field_names && type->field_types))) {
+        return false;
+    }
+    for (size_t i = 0; i < type_part_count(type) && *parts_left > 0; i++) {
+        --*parts_left;
+        if ((type->id == WEIR_TYPE_ROW && !type->field_names[i]) ||
+            !is_whole(type_part(type, i), parts_left)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+const weir_type *type_adopt(weir_arena *pool, const weir_type *made)
+{
+    const weir_type *own = copy_older(pool, made);
+    return is_whole(own, &(size_t){10000}) ? own : NULL;
 }
 
 size_t type_part_count(const weir_type *type)

@@ -16,7 +16,8 @@ const weir_type *type_row(weir_arena *pool, const char *const *names, const weir
                           size_t count);
 const weir_type *type_with_nullability(weir_arena *pool, const weir_type *type, bool nullable);
 
-/* A type that a plugin has made, with all of today's members. Takes NULL too. */
+/* A type that a plugin has made, with all of today's members. NULL if it lacks a part, such as a
+ * field's name, or is NULL itself. */
 const weir_type *type_adopt(weir_arena *pool, const weir_type *made);
 
 static inline bool type_is_exact_number(const weir_type *type)

@@ -11,8 +11,8 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
+#include <weir/private/width.h>
 #include <weir/util/utf8.h>
-#include <weir/util/width.h>
 
 /* One long value should not stretch its column for good; it overhangs instead. */
 enum { WIDEST_COLUMN = 80 };

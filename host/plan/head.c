@@ -6,7 +6,7 @@
 
 #include <weir/util/clock.h>
 
-enum { HEAD_SIZE = 1024 * 1024, LONGEST_WAIT_MS = 1500 };
+enum { HEAD_SIZE = 1024 * 1024, LONGEST_WAIT_MS = 1500, LONGEST_READ_MS = 5000 };
 
 /* Each read opens the source anew, so that planning leaves nothing open. */
 typedef struct {
@@ -22,6 +22,29 @@ typedef struct {
     size_t size;
     int64_t file_size; /* the answer */
 } request;
+
+static weir_status read_stream(wiring *self, void *instance, const char *name, const request *asked,
+                               weir_error *error)
+{
+    const weir_source *source = self->connector->factory->declared.source;
+    weir_deadline deadline = weir_now() + LONGEST_READ_MS;
+    weir_status status;
+    if (asked->head) {
+        unwrapper *bytes = must(unwrapper_create(source, instance));
+        unwrapper_start(bytes, name, self->framing.is_text);
+        status = unwrapper_read_head(bytes, HEAD_SIZE, asked->head, deadline, error);
+        unwrapper_destroy(bytes);
+    } else {
+        do {
+            status =
+                source->read_at(instance, asked->offset, asked->into, asked->size, deadline, error);
+        } while (status == WEIR_AGAIN && weir_now() < deadline);
+    }
+    return status != WEIR_AGAIN
+               ? status
+               : WEIR_FAIL(error, WEIR_RETRY, "could not read its columns from %s in %d s", name,
+                           LONGEST_READ_MS / 1000);
+}
 
 static weir_status read_first_stream(wiring *self, void *instance, request *asked,
                                      weir_error *error)
@@ -40,16 +63,9 @@ static weir_status read_first_stream(wiring *self, void *instance, request *aske
                                      : status; /* what is not stored can be read only once */
         }
         asked->file_size = stream.size;
-        if (asked->head) {
-            unwrapper *bytes = must(unwrapper_create(source, instance));
-            unwrapper_start(bytes, stream.name, self->framing.is_text);
-            status = unwrapper_read_head(bytes, HEAD_SIZE, asked->head, error);
-            unwrapper_destroy(bytes);
-        } else {
-            status = stream.size > 0
-                         ? source->read_at(instance, asked->offset, asked->into, asked->size, error)
-                         : WEIR_END;
-        }
+        status = stream.size > 0 || asked->head
+                     ? read_stream(self, instance, stream.name, asked, error)
+                     : WEIR_END;
     }
     return status;
 }

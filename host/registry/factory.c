@@ -8,6 +8,11 @@ static size_t size_of(const void *shared)
     return *(const size_t *)shared;
 }
 
+static bool lacks_size(const void *shared)
+{
+    return shared && size_of(shared) == 0;
+}
+
 /* `own` is zeroed, so members that an older plugin lacks read as absent. */
 static void copy_shared(void *own, size_t own_size, const void *shared)
 {
@@ -58,6 +63,9 @@ bool factory_answers(const weir_factory *offered, manifest_claim claim)
 static const char *adopt_source(weir_arena *pool, weir_factory *own)
 {
     weir_source *source = adopt(pool, own->source, sizeof *source);
+    if (lacks_size(source->position_store)) {
+        return "struct_size in its weir_position_store";
+    }
     source->position_store = adopt_group(pool, source->position_store, sizeof(weir_position_store));
     own->source = source;
     if ((source->poll != NULL) + (source->read != NULL) + (source->read_rows != NULL) != 1) {
@@ -72,6 +80,9 @@ static const char *adopt_source(weir_arena *pool, weir_factory *own)
 static const char *adopt_sink(weir_arena *pool, weir_factory *own)
 {
     weir_sink *sink = adopt(pool, own->sink, sizeof *sink);
+    if (lacks_size(sink->staging) || lacks_size(sink->transaction)) {
+        return "struct_size in its weir_staging or weir_transaction";
+    }
     sink->staging = adopt_group(pool, sink->staging, sizeof(weir_staging));
     sink->transaction = adopt_group(pool, sink->transaction, sizeof(weir_transaction));
     own->sink = sink;
@@ -90,7 +101,7 @@ static const char *adopt_decoding(weir_arena *pool, weir_factory *own)
     format->container = adopt(pool, format->container, sizeof *format->container);
     own->decoding_format = format;
     if (format->container) {
-        return format->container->step ? NULL : "its container's step";
+        return format->container->step ? NULL : "its container's struct_size and step";
     }
     return format->decode ? NULL : "decode";
 }
@@ -103,7 +114,7 @@ static const char *adopt_encoding(weir_arena *pool, weir_factory *own)
     own->encoding_format = format;
     if (writer) {
         bool whole = writer->begin && writer->write && writer->buffered && writer->finish;
-        return whole && writer->end ? NULL : "all five of its container's callbacks";
+        return whole && writer->end ? NULL : "its container's struct_size and first five callbacks";
     }
     return format->encode ? NULL : "encode";
 }
@@ -155,6 +166,28 @@ static const char *check_tables(const weir_factory *own)
     return NULL;
 }
 
+/* A row that was written without its macro would end the table early. Each has its key second. */
+static bool has_sizeless_row(const char *row)
+{
+    while (row && size_of(row) > 0) {
+        row += size_of(row);
+    }
+    return row && ((const weir_metadata *)row)->key;
+}
+
+/* Without its size a struct reads as empty, and the complaint would be about something else. */
+static const char *check_sizes(const weir_factory *own)
+{
+    if (lacks_size(own->source) || lacks_size(own->sink) || lacks_size(own->function) ||
+        lacks_size(own->decoding_format) || lacks_size(own->encoding_format)) {
+        return "struct_size in the struct of its callbacks";
+    }
+    bool is_cut = has_sizeless_row((const char *)own->options) ||
+                  has_sizeless_row((const char *)own->metadata);
+    return is_cut ? "struct_size in each row of its tables, as WEIR_OPTION and WEIR_METADATA do"
+                  : NULL;
+}
+
 factory *factory_adopt(weir_arena *pool, const weir_factory *offered, factory_kind kind,
                        weir_error *error)
 {
@@ -162,11 +195,14 @@ factory *factory_adopt(weir_arena *pool, const weir_factory *offered, factory_ki
     weir_factory *own = &self->declared;
     self->kind = kind;
     copy_shared(own, sizeof *own, offered);
+    const char *lacking = check_sizes(own);
     size_t option_count;
     own->options = adopt_table(pool, own->options, sizeof *own->options, &option_count);
     own->metadata = adopt_table(pool, own->metadata, sizeof *own->metadata, &self->metadata_count);
 
-    const char *lacking = adopt_kind(pool, own, kind);
+    if (!lacking) {
+        lacking = adopt_kind(pool, own, kind);
+    }
     if (!lacking) {
         lacking = check_tables(own);
     }

@@ -106,14 +106,19 @@ static const factory *open_entry(registry *self, const registry_entry *entry, we
     if (!offered) {
         return NULL;
     }
-    while (*offered && !factory_answers(*offered, entry->claim)) {
-        offered++;
+    bool has_sizeless = false;
+    for (; *offered && !factory_answers(*offered, entry->claim); offered++) {
+        has_sizeless |= (*offered)->struct_size == 0;
     }
     if (!*offered) {
         weir_error_set(error, "library %s lacks the %s factory \"%s\" that manifest %s claims",
                        owner->library, factory_kind_name(entry->claim.kind),
                        entry->claim.identifier, owner->path);
-        weir_error_hint(error, "Install the manifest and the library of one and the same version.");
+        weir_error_hint(
+            error,
+            has_sizeless
+                ? "One of its factories does not set struct_size, which is a fault in the plugin."
+                : "Install the manifest and the library of one and the same version.");
         return NULL;
     }
     factory *adopted = factory_adopt(self->pool, *offered, entry->claim.kind, error);

@@ -1,6 +1,7 @@
 #include "runtime/deliver.h"
 
 #include "runtime/dead_letters.h"
+#include "runtime/patience.h"
 #include "runtime/recovery.h"
 
 #include <weir/util/clock.h>
@@ -53,11 +54,13 @@ static weir_status begin(task *self, outlet *to)
     if (!sink_of(to)->staging->begin) {
         return WEIR_OK;
     }
-    const part *sink = &to->parts.connector;
-    return sink_of(to)->staging->begin(enter(sink), anchor_of(self, self->first_split).text,
-                                       &self->error) == WEIR_OK
-               ? WEIR_OK
-               : task_fail(self, sink);
+    patience waiting = {.callee = &to->parts.connector};
+    do {
+        waiting.status = sink_of(to)->staging->begin(enter(waiting.callee),
+                                                     anchor_of(self, self->first_split).text,
+                                                     call_deadline(), &self->error);
+    } while (must_repeat(self, &waiting));
+    return ok_or_fatal(self, &waiting);
 }
 
 weir_status deliver_reject(task *self, outlet *to, size_t record, bad_stage stage, const expr *node)

@@ -38,6 +38,20 @@ static void note_position(row_reader *self, const task *owner)
     self->given = 0;
 }
 
+/* No row that the source has added may be lost in silence, whatever it answers. */
+static weir_status settle_rows(task *owner, weir_status status)
+{
+    row_list *rows = &owner->input.list;
+    if (status == WEIR_BAD_RECORD && rows->count > 1) {
+        weir_error_set(&owner->error, "its connector gave rows and a bad record in one call: %s",
+                       owner->error.message);
+        weir_error_hint(&owner->error, "This is a fault in the plugin. Tell its authors.");
+        status = WEIR_FATAL;
+    }
+    rows->count = status < WEIR_RETRY ? rows->count : 0;
+    return status == WEIR_AGAIN && rows->count > 0 ? WEIR_OK : status;
+}
+
 static weir_status read_rows(reader *base, task *owner, weir_deadline deadline)
 {
     row_reader *self = (row_reader *)base;
@@ -50,7 +64,7 @@ static weir_status read_rows(reader *base, task *owner, weir_deadline deadline)
     size_t limit = is_rereading && self->delivered < self->limit ? self->delivered : self->limit;
     weir_status status = source_of(owner)->read_rows(enter(source), &owner->input.shared, limit,
                                                      deadline, &owner->error);
-    rows->count = status == WEIR_OK ? rows->count : 0;
+    status = settle_rows(owner, status);
     size_t count = status == WEIR_BAD_RECORD ? 1 : rows->count;
     self->given += count;
     self->limit = next_batch_size(self->limit, weir_arena_used(owner->arena));
@@ -77,9 +91,15 @@ static void advance(reader *base, task *owner, size_t count)
 
 static bool save(reader *base, task *owner, json_t *update)
 {
-    const row_reader *self = (row_reader *)base;
-    return !keeps_position(owner) ||
-           state_add_position(owner, update, &self->position, self->delivered);
+    row_reader *self = (row_reader *)base;
+    if (!keeps_position(owner)) {
+        return true;
+    }
+    /* Passing over rows by their count is for when there is no other way: they may have changed. */
+    if (self->given > 0 && self->delivered >= self->given) {
+        note_position(self, owner);
+    }
+    return state_add_position(owner, update, &self->position, self->delivered);
 }
 
 static void name_record(reader *base, task *owner, size_t record, weir_buffer *out)

@@ -55,11 +55,19 @@ static uint64_t count_lines(const char *text, size_t size)
 static weir_status read_at(weir_input *input, int64_t offset, char *into, size_t size,
                            weir_error *error)
 {
-    const task *owner = ((stream_reader *)((char *)input - offsetof(stream_reader, input)))->owner;
-    weir_status status =
-        source_of(owner)->read_at(enter(&owner->parts.connector), offset, into, size, error);
+    task *owner = ((stream_reader *)((char *)input - offsetof(stream_reader, input)))->owner;
+    patience waiting = {.callee = &owner->parts.connector};
+    do {
+        waiting.status = source_of(owner)->read_at(enter(waiting.callee), offset, into, size,
+                                                   call_deadline(), &owner->error);
+        /* A plain failure is for the format to report, with its place in the stream. */
+    } while ((waiting.status != WEIR_FATAL || waiting.pause_ms > 0) &&
+             must_repeat(owner, &waiting));
+    if (waiting.status != WEIR_OK && error != &owner->error) {
+        weir_error_copy(error, &owner->error);
+    }
     enter(&owner->parts.value); /* which asked */
-    return status;
+    return waiting.status;
 }
 
 static weir_status begin_stream(stream_reader *self, task *owner)

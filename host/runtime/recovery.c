@@ -86,16 +86,27 @@ weir_status recovery_read_note(task *self, const char *holder, const char *text,
     return status;
 }
 
+static weir_status list_staged(task *self, outlet *to, const char *split, weir_buffer *tokens)
+{
+    size_t before = tokens->size;
+    patience waiting = {.callee = &to->parts.connector};
+    do {
+        tokens->size = before;
+        waiting.status =
+            sink_of(to)->staging->list_staged(enter(waiting.callee), anchor_of(self, split).text,
+                                              tokens, call_deadline(), &self->error);
+    } while (must_repeat(self, &waiting));
+    return ok_or_fatal(self, &waiting);
+}
+
 weir_status recovery_list_staged(task *self, const char *split, bool is_in_doubt)
 {
     for (size_t i = 0; i < self->source->sink_count; i++) {
         outlet *to = &self->outlets[i];
-        const part *sink = &to->parts.connector;
-        if (sink_of(to)->staging->list_staged && sink_of(to)->staging->sweep &&
-            sink_of(to)->staging->list_staged(enter(sink), anchor_of(self, split).text,
-                                              &to->left_over[is_in_doubt],
-                                              &self->error) != WEIR_OK) {
-            return task_fail(self, sink);
+        const weir_staging *staging = sink_of(to)->staging;
+        if (staging->list_staged && staging->sweep &&
+            list_staged(self, to, split, &to->left_over[is_in_doubt]) != WEIR_OK) {
+            return WEIR_FATAL;
         }
     }
     return WEIR_OK;
@@ -107,8 +118,13 @@ static void sweep_tokens(task *self, outlet *to, bool is_in_doubt)
     weir_buffer *tokens = &to->left_over[is_in_doubt];
     char *rest = *weir_buffer_text(tokens) ? tokens->data : NULL;
     while (rest && *rest) {
-        if (sink_of(to)->staging->sweep(enter(&to->parts.connector), strsep(&rest, "\n"),
-                                        is_in_doubt, &self->error) != WEIR_OK) {
+        const char *token = strsep(&rest, "\n");
+        weir_status status;
+        do {
+            status = sink_of(to)->staging->sweep(enter(&to->parts.connector), token, is_in_doubt,
+                                                 call_deadline(), &self->error);
+        } while (status == WEIR_AGAIN && !run_is_stopping(self->run));
+        if (status >= WEIR_RETRY) {
             service_point_warn(&to->parts.connector.binding->services,
                                "unpublished files are left behind: %s", self->error.message);
         }

@@ -43,8 +43,9 @@ static weir_status take_fingerprint(task *owner, int64_t size, uint32_t *fingerp
     *fingerprint = 0;
     for (size_t i = 0; source_of(owner)->read_at && i < WEIR_COUNT_OF(offsets); i++) {
         do {
-            waiting.status = source_of(owner)->read_at(enter(waiting.callee), offsets[i], sample,
-                                                       (size_t)count, &owner->error);
+            waiting.status =
+                source_of(owner)->read_at(enter(waiting.callee), offsets[i], sample, (size_t)count,
+                                          call_deadline(), &owner->error);
         } while (must_repeat(owner, &waiting));
         if (ok_or_fatal(owner, &waiting) != WEIR_OK) {
             return WEIR_FATAL;

@@ -9,7 +9,14 @@
 
 #include <weir/util/compare.h>
 
-enum { SEED_ROWS = 6, MOST_CUTS = 64, CHANGES = 48, LONG_RUN = 100000, NOISE_SIZE = 24 };
+enum {
+    SEED_ROWS = 6,
+    MOST_CUTS = 64,
+    TRAILER_SIZE = 16,
+    CHANGES = 48,
+    LONG_RUN = 100000,
+    NOISE_SIZE = 24
+};
 
 typedef struct {
     weir_value *items;
@@ -93,8 +100,12 @@ static void damage_parcel(campaign *self, weir_value good)
     weir_status status = read_whole(self, good);
     uint64_t digest = self->digest;
     size_t size = weir_size(good);
-    for (size_t cut = 0; cut<size; cut += size - cut> MOST_CUTS / 4 ? size / MOST_CUTS + 1 : 1) {
+    size_t stride = size / MOST_CUTS + 1;
+    for (size_t cut = 0; cut < size; cut += stride) {
         try_change(self, good, (change){cut, size});
+    }
+    for (size_t lost = 1; stride > 1 && lost <= TRAILER_SIZE; lost++) {
+        try_change(self, good, (change){size - lost, size});
     }
     for (size_t i = 0; i < CHANGES && size > 0; i++) {
         try_change(self, good, random_change(&self->trial->random, good, i));

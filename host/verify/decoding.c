@@ -17,7 +17,8 @@ use *start_decoder(trial *trial, const factory *decoder, const weir_type *row_ty
 decoding *decoding_open(use *decoder, row_taker *take, void *context)
 {
     decoding *self = pool_alloc(decoder->trial->pool, 1, sizeof *self);
-    *self = (decoding){decoder, use_open(decoder), .take = take, .context = context};
+    *self = (decoding){decoder, use_open(decoder), .input = {decoder->trial->pool}, .take = take,
+                       .context = context};
     tray_init(&self->tray, decoder->table.row_type, decoder->plan.row_kinds);
     return self;
 }
@@ -42,24 +43,12 @@ static void hand_over_rows(decoding *self)
 void decoding_settle(decoding *self)
 {
     hand_over_rows(self);
-    for (; self->lent_count > 0; self->lent_count--) {
-        fence_free(&self->lent[self->lent_count - 1]);
-    }
-    self->lent = NULL;
-}
-
-static const char *lend(decoding *self, const char *bytes, size_t size)
-{
-    APPEND(self->use->trial->pool, self->lent, self->lent_count, fence_copy(bytes, size));
-    return self->lent[self->lent_count - 1].bytes;
+    loan_end(&self->input);
 }
 
 static weir_status judge(decoding *self, weir_status status, unsigned allowed)
 {
-    weir_error no_memory;
-    weir_error_init(&no_memory);
-    if (status == weir_out_of_memory(&no_memory) &&
-        text_is(self->use->error.message, no_memory.message)) {
+    if (ran_out_of_memory(status, &self->use->error)) {
         trial_fail(
             self->use->trial,
             "Check a length or count against the bytes that remain, before allocating for it.",
@@ -71,7 +60,7 @@ static weir_status judge(decoding *self, weir_status status, unsigned allowed)
 static weir_status read_record(decoding *self, weir_value record)
 {
     const weir_decoding_format *format = self->use->factory->declared.decoding_format;
-    const char *bytes = lend(self, record.bytes, weir_size(record));
+    const char *bytes = lend_bytes(&self->input, record.bytes, weir_size(record));
     collector *rows = &self->tray.collector;
     size_t before = rows->list.count;
     weir_deadline start = weir_now();
@@ -112,7 +101,8 @@ static void widen(decoding *self, stream_window *window)
     size_t wanted = window->end + (window->end - window->start) + FIRST_WINDOW + window->end / 8;
     window->end = wanted < weir_size(window->bytes) ? wanted : weir_size(window->bytes);
     window->input.size = window->end - window->start;
-    window->input.data = lend(self, window->bytes.bytes + window->start, window->input.size);
+    window->input.data =
+        lend_bytes(&self->input, window->bytes.bytes + window->start, window->input.size);
     window->input.at_end = window->end == weir_size(window->bytes);
 }
 

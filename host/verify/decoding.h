@@ -2,6 +2,7 @@
 #ifndef HOST_VERIFY_DECODING_H
 #define HOST_VERIFY_DECODING_H
 
+#include "verify/loan.h"
 #include "verify/use.h"
 #include "verify/values.h"
 
@@ -11,8 +12,7 @@ typedef struct {
     use *use;
     instance *opened;
     tray tray;
-    fence *lent; /* the input that the tray's rows may point into */
-    size_t lent_count;
+    loan input; /* that the tray's rows may point into */
     row_taker *take;
     void *context;
 } decoding;

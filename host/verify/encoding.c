@@ -2,6 +2,7 @@
 
 #include "runtime/framing.h"
 #include "verify/checks.h"
+#include "verify/loan.h"
 #include "verify/random.h"
 #include "verify/values.h"
 
@@ -16,7 +17,6 @@ typedef struct {
     void *target;                           /* the encoder, or its stream */
     weir_buffer out;
     weir_buffer stream;
-    tray scratch;
 } encoding;
 
 use *plan_encoder(trial *trial, const factory *encoder, const weir_type *row_type, bool as_stream)
@@ -52,18 +52,17 @@ static weir_status call_once(encoding *self, const weir_value *row, weir_row_kin
     return status;
 }
 
-/* The plugin gets a twin of the row, which is overwritten as soon as it returns. */
 static bool encode_one(encoding *self, size_t number, sent_row *sent)
 {
     trial *trial = self->use->trial;
     const weir_type *row_type = self->use->table.row_type;
-    uint64_t same_state = trial->random;
-    const weir_value *lent = random_row(&same_state, &self->scratch.arena, row_type, number);
     sent->values = random_row(&trial->random, trial->pool, row_type, number);
     sent->kind = random_kind(&trial->random, self->use->table.row_kinds);
-    if (self->use->plan.passes_null && weir_is_null(lent[0])) {
+    if (self->use->plan.passes_null && weir_is_null(sent->values[0])) {
         return false;
     }
+    loan input = {trial->pool};
+    const weir_value *lent = lend_row(&input, row_type, sent->values);
     trial_doing(trial, "encoding %s as %s",
                 value_text(trial->pool, row_type, row_value(row_type, lent)),
                 weir_type_name(row_type).text);
@@ -72,7 +71,7 @@ static bool encode_one(encoding *self, size_t number, sent_row *sent)
     do {
         status = call_once(self, lent, sent->kind);
     } while (trial_repeats(trial, status, start, &self->use->error));
-    tray_clear(&self->scratch);
+    loan_end(&input);
     return trial_expect(trial, status, MAY_REFUSE, &self->use->error) == WEIR_OK;
 }
 
@@ -145,7 +144,6 @@ shipment encode_random_rows(use *encoder, size_t count, bool as_stream)
                      opened->state,
                      weir_buffer_make(),
                      weir_buffer_make()};
-    tray_init(&self.scratch, encoder->table.row_type, 0);
     shipment made = {0};
     if (self.container) {
         trial_doing(trial, "beginning a stream");
@@ -165,7 +163,6 @@ shipment encode_random_rows(use *encoder, size_t count, bool as_stream)
                    self.stream.size);
     }
     use_close(encoder, opened);
-    tray_free(&self.scratch);
     weir_buffer_free(&self.out);
     weir_buffer_free(&self.stream);
     return made;

@@ -33,13 +33,8 @@ fence fence_copy(const char *bytes, size_t size)
     if (size > 0) {
         memcpy(made.bytes, bytes, size);
     }
-    fence_make_read_only(&made);
+    protect(made.pages, open_size(&made), PROT_READ);
     return made;
-}
-
-void fence_make_read_only(fence *self)
-{
-    protect(self->pages, open_size(self), PROT_READ);
 }
 
 void fence_revoke(fence *self)

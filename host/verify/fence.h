@@ -14,7 +14,6 @@ typedef struct {
 fence fence_make(size_t size);
 /* A copy that can only be read. */
 fence fence_copy(const char *bytes, size_t size);
-void fence_make_read_only(fence *self);
 /* Any later use is a crash, until the process ends. */
 void fence_revoke(fence *self);
 void fence_free(fence *self);

@@ -4,6 +4,7 @@
 #include "expr/signature.h"
 #include "expr/types.h"
 #include "verify/checks.h"
+#include "verify/loan.h"
 #include "verify/random.h"
 #include "verify/values.h"
 
@@ -17,6 +18,9 @@ typedef struct {
     weir_call call;
     const weir_type *row_type; /* its result, as a row */
     const weir_type *arguments_type;
+    loan input;
+    size_t answered;   /* calls that it did not refuse */
+    bool is_boundless; /* its rows outgrew a tray, so it gets no more large numbers */
 } binding;
 
 /* What stands in for T, K, V and ANY. */
@@ -119,8 +123,10 @@ static bool try_bind(binding *self)
     self->call.result_type = type_adopt(bound->trial->pool, self->call.result_type);
     const weir_type *const *result = &self->call.result_type;
     if (!*result) {
-        trial_fail(bound->trial, "End the signature with \"-> TYPE\", or set result_type in bind.",
-                   "it gave no result type");
+        trial_fail(bound->trial,
+                   "End the signature with \"-> TYPE\", or set result_type in bind, with every "
+                   "field's name and type.",
+                   "it gave no whole result type");
     }
     bool is_row = function->table && (*result)->id == WEIR_TYPE_ROW;
     self->row_type = is_row ? *result : type_row(bound->trial->pool, NULL, result, 1);
@@ -182,11 +188,11 @@ use *bind_any_call(trial *trial, const factory *function)
     skip_unbound(trial, &refusal);
 }
 
-static const weir_value *random_arguments(const binding *self, size_t number)
+static const weir_value *random_arguments(binding *self, size_t number)
 {
     trial *trial = self->use->trial;
-    weir_value *arguments =
-        (weir_value *)random_row(&trial->random, trial->pool, self->arguments_type, number);
+    weir_value *arguments = (weir_value *)random_row(
+        &trial->random, trial->pool, self->arguments_type, self->is_boundless ? 0 : number);
     for (size_t i = 0; i < self->call.argument_count; i++) {
         if (self->call.constants[i]) {
             arguments[i] = *self->call.constants[i];
@@ -196,11 +202,11 @@ static const weir_value *random_arguments(const binding *self, size_t number)
                 random_value(&trial->random, trial->pool, self->call.argument_types[i], true);
         }
     }
-    return arguments;
+    return lend_row(&self->input, self->arguments_type, arguments);
 }
 
 /* A scalar result is added as a row too. */
-static void call(const binding *self, instance *opened, const weir_value *arguments, tray *results)
+static void call(binding *self, instance *opened, const weir_value *arguments, tray *results)
 {
     use *bound = self->use;
     const weir_function *function = bound->factory->declared.function;
@@ -213,9 +219,12 @@ static void call(const binding *self, instance *opened, const weir_value *argume
                         : function->scalar(opened->state, arguments,
                                            must(rows->shared.add(&rows->shared, WEIR_INSERT)),
                                            &results->arena, use_error(bound));
-    if (trial_expect(bound->trial, status, MAY_REFUSE, &bound->error) != WEIR_OK) {
+    bool is_too_many = function->table && ran_out_of_memory(status, &bound->error);
+    self->is_boundless |= is_too_many;
+    if (is_too_many || trial_expect(bound->trial, status, MAY_REFUSE, &bound->error) != WEIR_OK) {
         rows->list.count = 0;
     }
+    self->answered += status == WEIR_OK;
     tray_check(results, bound->trial);
 }
 
@@ -230,7 +239,7 @@ static uint64_t digest_of(const tray *results)
 }
 
 /* Another call comes between two that are alike. */
-static void call_thrice(const binding *self, instance *opened, size_t number, tray results[2])
+static void call_thrice(binding *self, instance *opened, size_t number, tray results[2])
 {
     trial *trial = self->use->trial;
     const weir_value *arguments = random_arguments(self, number);
@@ -249,11 +258,13 @@ static void call_thrice(const binding *self, instance *opened, size_t number, tr
     }
     tray_clear(&results[0]);
     tray_clear(&results[1]);
+    loan_end(&self->input);
 }
 
-static void call_often(const binding *self, size_t count)
+static void call_often(binding *self, size_t count)
 {
     instance *opened = use_open(self->use);
+    self->input = (loan){self->use->trial->pool};
     tray results[2];
     tray_init(&results[0], self->row_type, WEIR_INSERT);
     tray_init(&results[1], self->row_type, WEIR_INSERT);
@@ -275,7 +286,7 @@ const char *check_calls(trial *self)
     const factory *function = trial_factory(self, KIND_FUNCTION);
     sql_signature *signatures;
     size_t count = read_signatures(self, function, &signatures);
-    size_t called = 0;
+    size_t called = 0, answered = 0;
     weir_error refusal = {0};
     for (size_t i = 0; i < count; i++) {
         bool is_called = false;
@@ -283,6 +294,7 @@ const char *check_calls(trial *self)
             binding *bound = bind_signature(self, function, signatures, i, stand_ins[j], &refusal);
             if (bound) {
                 call_often(bound, CALLS_PER_BINDING);
+                answered += bound->answered;
                 use_release(bound->use);
                 is_called = true;
             }
@@ -292,6 +304,8 @@ const char *check_calls(trial *self)
     if (called == 0) {
         skip_unbound(self, &refusal);
     }
-    return pool_printf(self->pool, "random arguments for %zu of %zu signature%s", called, count,
-                       plural(count));
+    return pool_printf(self->pool, "random arguments for %zu of %zu signature%s; %s", called, count,
+                       plural(count),
+                       answered ? pool_printf(self->pool, "%zu results", answered)
+                                : "it refused them all, so no result was seen");
 }

@@ -11,10 +11,11 @@
 
 enum { ROWS_PER_TABLE = 60, ADDING_KINDS = WEIR_INSERT | WEIR_UPDATE_AFTER };
 
-static const char loss_rule[] =
-    "Refuse what it cannot carry: a column in its plan, a value as a bad record. If the loss is "
-    "the "
-    "format's nature, list the type, or \"NULL\", as \"lossy\" under \"verify\" in the manifest.";
+static const char loss_rule[] = "Refuse what it cannot carry: a column in its plan, a value as a "
+                                "bad record. Check that no value "
+                                "points into memory that a later call reuses. If the loss is the "
+                                "format's nature, list the type, or "
+                                "\"NULL\", as \"lossy\" under \"verify\" in the manifest.";
 
 typedef struct {
     use *decoder;

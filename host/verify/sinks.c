@@ -4,9 +4,6 @@
 #include "verify/tables.h"
 #include "verify/writing.h"
 
-static const char repeat_rule[] = "After a crash the host publishes the last checkpoint again. "
-                                  "That must succeed, and add nothing.";
-
 static use *plan_sink(trial *self)
 {
     const factory *sink = trial_factory(self, KIND_SINK);
@@ -55,7 +52,8 @@ static instance *start_task(use *sink)
 
 void stock_source(const use *source)
 {
-    const factory *twin = source->plan.can_replay ? trial_factory(source->trial, KIND_SINK) : NULL;
+    bool is_due = source->plan.can_replay && may_write(source->trial->request);
+    const factory *twin = is_due ? trial_factory(source->trial, KIND_SINK) : NULL;
     use *sink = twin ? use_start(source->trial, twin, source->table.row_type) : NULL;
     if (sink && use_try_plan(sink)) {
         instance *opened = start_task(sink);
@@ -94,7 +92,7 @@ static void publish_again(use *sink, instance *opened, const char *token, const 
     sink_publish(sink, opened, token, how);
     uint64_t after = trial_folder_size(sink->trial);
     if (after != before) {
-        trial_fail(sink->trial, repeat_rule, "its files went from %llu to %llu bytes",
+        trial_fail(sink->trial, publishing_rule, "its files went from %llu to %llu bytes",
                    (unsigned long long)before, (unsigned long long)after);
     }
 }
@@ -109,9 +107,7 @@ static void check_sweeping(use *sink, instance *opened, const char *token)
         trial_fail(sink->trial, "It would stay for ever.",
                    "it left out %s, which an earlier task staged", token);
     }
-    trial_doing(sink->trial, "sweeping %s", token);
-    trial_expect(sink->trial, staging->sweep(opened->state, token, false, use_error(sink)), 0,
-                 &sink->error);
+    sink_sweep(sink, opened, token);
     if (sink_lists(sink, opened, token)) {
         trial_fail(sink->trial, "", "it still has %s, which was swept", token);
     }

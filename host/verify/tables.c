@@ -75,7 +75,8 @@ static const weir_type *derive(const judges *self)
     }
     type = type_adopt(self->trial->pool, type);
     if (!type || type->id != WEIR_TYPE_ROW) {
-        trial_fail(self->trial, "Make it with weir_type_create().", "it gave no ROW type");
+        trial_fail(self->trial, "It needs every field's name and type.",
+                   "it gave no whole ROW type");
     }
     return type_with_nullability(self->trial->pool, type, false);
 }

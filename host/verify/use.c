@@ -45,6 +45,11 @@ static bool needs_key(const factory *connector)
 use *use_start(trial *trial, const factory *factory, const weir_type *row_type)
 {
     static const size_t first_column = 0;
+    if (factory->kind == KIND_SINK && !may_write(trial->request)) {
+        trial->verdict->is_last = true;
+        trial_skip(trial, "If that is a scratch place, add --write.",
+                   "it would write random rows to where --option points");
+    }
     use *self = pool_alloc(trial->pool, 1, sizeof *self);
     *self = (use){trial, factory, pool_create()};
     self->shared = (services){self->arena, &self->problem, trial->files};

@@ -11,8 +11,9 @@
 
 enum { TRAY_SIZE = 256 * 1024 * 1024, LONGEST_TEXT = 300, RUBBISH = 0xdb };
 
-static const char layout_rule[] = "<weir/value.h> has each type's layout. Input that does not fit "
-                                  "its column is a bad record.";
+static const char layout_rule[] =
+    "<weir/value.h> has each type's layout. Input that does not fit "
+    "its column is a bad record. And a value must not point into memory that a later call reuses.";
 
 static size_t item_count(const weir_type *type, weir_value value)
 {
@@ -162,4 +163,11 @@ void tray_clear(tray *self)
 void tray_free(tray *self)
 {
     fence_free(&self->memory);
+}
+
+bool ran_out_of_memory(weir_status status, const weir_error *error)
+{
+    weir_error usual;
+    weir_error_init(&usual);
+    return status == weir_out_of_memory(&usual) && strcmp(error->message, usual.message) == 0;
 }

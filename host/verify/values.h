@@ -29,6 +29,9 @@ void tray_check(tray *self, trial *trial);
 void tray_clear(tray *self);
 void tray_free(tray *self);
 
+/* As a plugin does that fills a tray. */
+bool ran_out_of_memory(weir_status status, const weir_error *error);
+
 static inline weir_value row_value(const weir_type *row_type, const weir_value *row)
 {
     return weir_items(row, row_type->field_count);

@@ -1,12 +1,16 @@
 #include "verify/writing.h"
 
 #include "expr/types.h"
-#include "verify/fence.h"
+#include "verify/loan.h"
 #include "verify/random.h"
 
 #include <weir/util/clock.h>
 
-enum { ITEM_COUNT = 50, BATCH_MEMORY = 64 * 1024 * 1024, LONGEST_TOKEN = 1024 };
+enum { ITEM_COUNT = 50, LONGEST_TOKEN = 1024 };
+
+const char publishing_rule[] =
+    "After a crash the host publishes the last checkpoint again, whether or not that was done. It "
+    "must succeed, and add nothing twice.";
 
 static const char anchor[] = "0123456789abcdef";
 
@@ -21,18 +25,19 @@ typedef struct {
     weir_value bytes;
     size_t next;
     weir_buffer token;
-    const char *published;
+    const char *given_token;
     int64_t number;
-} errand;
+} request;
 
-typedef weir_status sink_call(errand *self, weir_deadline deadline, weir_error *error);
+typedef weir_status sink_call(request *self, weir_deadline deadline, weir_error *error);
 
-static errand errand_for(use *sink, instance *opened)
+static request request_for(use *sink, instance *opened)
 {
-    return (errand){sink, sink->factory->declared.sink, opened->state, .token = weir_buffer_make()};
+    return (request){sink, sink->factory->declared.sink, opened->state,
+                     .token = weir_buffer_make()};
 }
 
-static weir_status insist(errand *self, sink_call *call, unsigned allowed)
+static weir_status insist(request *self, sink_call *call, unsigned allowed)
 {
     weir_deadline start = weir_now();
     weir_status status;
@@ -42,7 +47,7 @@ static weir_status insist(errand *self, sink_call *call, unsigned allowed)
     return trial_expect(self->sink->trial, status, allowed, &self->sink->error);
 }
 
-static weir_status call_write(errand *self, weir_deadline deadline, weir_error *error)
+static weir_status call_write(request *self, weir_deadline deadline, weir_error *error)
 {
     if (self->calls->write_rows) {
         return self->calls->write_rows(self->state, &self->batch, &self->next, deadline, error);
@@ -55,63 +60,93 @@ static weir_status call_write(errand *self, weir_deadline deadline, weir_error *
                                      weir_size(self->bytes), &self->next, deadline, error);
 }
 
-static weir_status call_open_stream(errand *self, weir_deadline deadline, weir_error *error)
+static weir_status call_open_stream(request *self, weir_deadline deadline, weir_error *error)
 {
     return self->calls->open_stream(self->state, &self->output, deadline, error);
 }
 
-static weir_status call_close_stream(errand *self, weir_deadline deadline, weir_error *error)
+static weir_status call_close_stream(request *self, weir_deadline deadline, weir_error *error)
 {
     return self->calls->close_stream(self->state, self->output.stream, deadline, error);
 }
 
-static weir_status call_prepare(errand *self, weir_deadline deadline, weir_error *error)
+static weir_status call_prepare(request *self, weir_deadline deadline, weir_error *error)
 {
     self->token.size = 0;
     return self->calls->prepare(self->state, &self->token, deadline, error);
 }
 
-static weir_status call_publish(errand *self, weir_deadline deadline, weir_error *error)
+static weir_status call_publish(request *self, weir_deadline deadline, weir_error *error)
 {
-    return self->calls->staging->publish(self->state, self->published, deadline, error);
+    return self->calls->staging->publish(self->state, self->given_token, deadline, error);
 }
 
-static weir_status call_commit(errand *self, weir_deadline deadline, weir_error *error)
+static weir_status call_commit(request *self, weir_deadline deadline, weir_error *error)
 {
     return self->calls->transaction->commit(self->state, self->number, deadline, error);
 }
 
-static weir_status call_recall(errand *self, weir_deadline deadline, weir_error *error)
+static weir_status call_recall(request *self, weir_deadline deadline, weir_error *error)
 {
     return self->calls->transaction->recall(self->state, 0, &self->number, deadline, error);
 }
 
-/* All three are made, and the sink's kind takes its own. */
-static void make_items(errand *self, weir_arena *memory)
+static weir_status call_begin(request *self, weir_deadline deadline, weir_error *error)
 {
-    uint64_t *random = &self->sink->trial->random;
-    const weir_value **rows = pool_alloc(memory, ITEM_COUNT, sizeof *rows);
-    uint8_t *kinds = memset(pool_alloc(memory, ITEM_COUNT, 1), WEIR_INSERT, ITEM_COUNT);
-    weir_value *words = pool_alloc(memory, ITEM_COUNT, sizeof *words);
+    return self->calls->staging->begin(self->state, anchor, deadline, error);
+}
+
+static weir_status call_list(request *self, weir_deadline deadline, weir_error *error)
+{
+    self->token.size = 0;
+    return self->calls->staging->list_staged(self->state, anchor, &self->token, deadline, error);
+}
+
+static weir_status call_sweep(request *self, weir_deadline deadline, weir_error *error)
+{
+    return self->calls->staging->sweep(self->state, self->given_token, false, deadline, error);
+}
+
+static void make_rows(request *self, loan *input)
+{
+    trial *trial = self->sink->trial;
+    const weir_type *row_type = self->sink->table.row_type;
+    const weir_value *rows[ITEM_COUNT];
+    uint8_t kinds[ITEM_COUNT];
+    for (size_t i = 0; i < ITEM_COUNT; i++) {
+        rows[i] = lend_row(input, row_type, random_row(&trial->random, trial->pool, row_type, i));
+        kinds[i] = WEIR_INSERT;
+    }
+    self->batch = (weir_batch){sizeof self->batch, ITEM_COUNT, lend_bytes(input, rows, sizeof rows),
+                               lend_bytes(input, kinds, sizeof kinds)};
+}
+
+/* As messages, and as the lines of a stream. */
+static void make_words(request *self, loan *input)
+{
+    trial *trial = self->sink->trial;
+    const weir_type *string = type_plain(WEIR_TYPE_VARCHAR);
+    weir_value keys[ITEM_COUNT], words[ITEM_COUNT];
     weir_buffer lines = weir_buffer_make();
     for (size_t i = 0; i < ITEM_COUNT; i++) {
-        rows[i] = random_row(random, memory, self->sink->table.row_type, i);
-        words[i] = random_value(random, memory, type_plain(WEIR_TYPE_VARCHAR), false);
-        weir_append_printf(&lines, "%.*s\n", (int)words[i].size, words[i].bytes);
-    }
-    weir_value *keys = pool_alloc(memory, ITEM_COUNT, sizeof *keys);
-    for (size_t i = 0; i < ITEM_COUNT; i++) {
+        words[i] =
+            lend_value(input, string, random_value(&trial->random, trial->pool, string, false));
         keys[i] = self->sink->table.has_key_format ? words[i] : weir_null();
+        weir_append(&lines, words[i].bytes, weir_size(words[i]));
+        weir_append_byte(&lines, '\n');
     }
-    self->batch = (weir_batch){sizeof self->batch, ITEM_COUNT, rows, kinds};
-    self->messages =
-        (weir_messages){sizeof self->messages, ITEM_COUNT, ITEM_COUNT, keys, words, words};
+    self->messages = (weir_messages){sizeof self->messages,
+                                     ITEM_COUNT,
+                                     ITEM_COUNT,
+                                     (weir_value *)lend_bytes(input, keys, sizeof keys),
+                                     (weir_value *)lend_bytes(input, words, sizeof words),
+                                     (weir_value *)lend_bytes(input, NULL, 0)};
     size_t size = lines.size;
-    self->bytes = weir_bytes(pool_take(memory, &lines), size);
+    self->bytes = weir_bytes(lend_bytes(input, pool_take(trial->pool, &lines), size), size);
 }
 
 /* Gives how many it took. */
-static size_t write_items(errand *self, size_t count, unsigned allowed)
+static size_t write_items(request *self, size_t count, unsigned allowed)
 {
     trial *trial = self->sink->trial;
     size_t refused = 0;
@@ -134,7 +169,7 @@ static size_t write_items(errand *self, size_t count, unsigned allowed)
     return count - refused;
 }
 
-static void write_stream(errand *self)
+static void write_stream(request *self)
 {
     self->output = (weir_output){sizeof self->output};
     trial_doing(self->sink->trial, "opening a stream");
@@ -144,23 +179,20 @@ static void write_stream(errand *self)
 
 size_t sink_write(use *sink, instance *opened)
 {
-    errand self = errand_for(sink, opened);
+    request self = request_for(sink, opened);
     if (self.calls->staging->begin) {
         trial_doing(sink->trial, "beginning a checkpoint");
-        trial_expect(sink->trial, self.calls->staging->begin(self.state, anchor, use_error(sink)),
-                     0, &sink->error);
+        (void)insist(&self, call_begin, 0);
     }
-    fence lent = fence_make(BATCH_MEMORY);
-    weir_arena memory = fence_as_arena(&lent);
-    make_items(&self, &memory);
-    fence_make_read_only(&lent);
+    loan input = {sink->trial->pool};
+    (self.calls->write_rows ? make_rows : make_words)(&self, &input);
     size_t taken = ITEM_COUNT;
     if (self.calls->write_stream) {
         write_stream(&self);
     } else {
         taken = write_items(&self, ITEM_COUNT, MAY_REFUSE);
     }
-    fence_revoke(&lent);
+    loan_revoke(&input);
     if (self.calls->write_stream) {
         trial_doing(sink->trial, "closing a stream");
         (void)insist(&self, call_close_stream, 0);
@@ -180,7 +212,7 @@ static bool is_fit_token(const weir_buffer *token)
 
 const char *sink_prepare(use *sink, instance *opened)
 {
-    errand self = errand_for(sink, opened);
+    request self = request_for(sink, opened);
     trial_doing(sink->trial, "preparing a checkpoint");
     if (self.calls->prepare) {
         (void)insist(&self, call_prepare, 0);
@@ -198,10 +230,12 @@ const char *sink_prepare(use *sink, instance *opened)
 
 void sink_publish(use *sink, instance *opened, const char *token, const char *how)
 {
-    errand self = errand_for(sink, opened);
-    self.published = token;
+    request self = request_for(sink, opened);
+    self.given_token = token;
     trial_doing(sink->trial, "publishing %s %s", weir_quote(token, strlen(token)).text, how);
-    (void)insist(&self, call_publish, 0);
+    if (insist(&self, call_publish, MAY_STOP) != WEIR_OK) {
+        trial_fail(sink->trial, publishing_rule, "it answered WEIR_FATAL: %s", sink->error.message);
+    }
 }
 
 void sink_abort(use *sink, instance *opened)
@@ -214,7 +248,7 @@ void sink_abort(use *sink, instance *opened)
 
 void sink_commit(use *sink, instance *opened, int64_t number)
 {
-    errand self = errand_for(sink, opened);
+    request self = request_for(sink, opened);
     self.number = number;
     trial_doing(sink->trial, "committing transaction %lld", (long long)number);
     (void)insist(&self, call_commit, 0);
@@ -222,7 +256,7 @@ void sink_commit(use *sink, instance *opened, int64_t number)
 
 int64_t sink_recall(use *sink, instance *opened)
 {
-    errand self = errand_for(sink, opened);
+    request self = request_for(sink, opened);
     trial_doing(sink->trial, "recalling its last transaction");
     (void)insist(&self, call_recall, 0);
     return self.number;
@@ -230,12 +264,18 @@ int64_t sink_recall(use *sink, instance *opened)
 
 bool sink_lists(use *sink, instance *opened, const char *token)
 {
-    const weir_staging *staging = sink->factory->declared.sink->staging;
-    weir_buffer tokens = weir_buffer_make();
-    weir_append_byte(&tokens, '\n');
+    request self = request_for(sink, opened);
     trial_doing(sink->trial, "listing what it has staged");
-    trial_expect(sink->trial, staging->list_staged(opened->state, anchor, &tokens, use_error(sink)),
-                 0, &sink->error);
+    (void)insist(&self, call_list, 0);
     weir_arena *pool = sink->trial->pool;
-    return strstr(pool_take(pool, &tokens), pool_printf(pool, "\n%s\n", token));
+    return strstr(pool_printf(pool, "\n%s", pool_take(pool, &self.token)),
+                  pool_printf(pool, "\n%s\n", token));
+}
+
+void sink_sweep(use *sink, instance *opened, const char *token)
+{
+    request self = request_for(sink, opened);
+    self.given_token = token;
+    trial_doing(sink->trial, "sweeping %s", token);
+    (void)insist(&self, call_sweep, 0);
 }

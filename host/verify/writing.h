@@ -15,5 +15,8 @@ void sink_commit(use *sink, instance *opened, int64_t number);
 int64_t sink_recall(use *sink, instance *opened);
 /* Whether `list_staged` has the token. */
 bool sink_lists(use *sink, instance *opened, const char *token);
+void sink_sweep(use *sink, instance *opened, const char *token);
+
+extern const char publishing_rule[];
 
 #endif

@@ -1,7 +1,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <weir/util/cpu.h>
+#include <weir/private/cpu.h>
 
 enum { UNDECIDED, PORTABLE, AVX2 };
 

@@ -1,4 +1,4 @@
-#include <weir/util/json.h>
+#include <weir/private/json.h>
 #include <weir/util/utf8.h>
 
 /* For where a call for each value would cost as much as the work. */

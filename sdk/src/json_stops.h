@@ -2,7 +2,7 @@
 #ifndef WEIR_SDK_JSON_STOPS_H
 #define WEIR_SDK_JSON_STOPS_H
 
-#include <weir/util/json.h>
+#include <weir/private/json.h>
 
 /* The top bit of each byte that ends plain text. With top bits set aside, no sum carries over. */
 static inline uint64_t json_stops_in_word(uint64_t word, weir_json_ceiling ceiling)

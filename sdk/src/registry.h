@@ -9,7 +9,7 @@
 #define WEIR_REGISTRY_H
 
 #include <jansson.h>
-#include <weir/util/schema_registry.h>
+#include <weir/private/schema_registry.h>
 
 typedef struct {
     const char *url;           /* without credentials or a last slash */

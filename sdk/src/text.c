@@ -119,6 +119,9 @@ static weir_parse_result parse(const weir_type *type, const char *text, size_t s
 weir_status weir_parse_value(const weir_type *type, const char *text, size_t size,
                              weir_value *value, weir_error *error)
 {
+    if (!weir_type_has_text(type)) {
+        return WEIR_FAIL(error, WEIR_FATAL, "cannot read %s from text", weir_type_name(type).text);
+    }
     weir_parse_result result = parse(type, text, size, value);
     if (result == WEIR_PARSED) {
         return WEIR_OK;

@@ -1,5 +1,5 @@
 #include "utf8_check.h"
-#include <weir/util/cpu.h>
+#include <weir/private/cpu.h>
 #include <weir/util/utf8.h>
 
 #define TOP_BITS UINT64_C(0x8080808080808080)

@@ -1,8 +1,8 @@
 #include <locale.h>
 #include <pthread.h>
 #include <wchar.h>
+#include <weir/private/width.h>
 #include <weir/util/utf8.h>
-#include <weir/util/width.h>
 
 /* The C library knows the widths, but only under a UTF-8 locale, which the process must not be
  * switched to. Without that locale, each character counts as one column. */

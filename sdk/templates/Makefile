@@ -8,10 +8,11 @@ sdk = $(or $(shell PKG_CONFIG_PATH='$(PKG_CONFIG_PATH):$(WEIR_PREFIX)/lib/pkgcon
 
 CFLAGS ?= -O2 -g -Wall -Wextra
 
-# weir refuses a library that anyone may write to, whatever the umask.
-@NAME@.so: $(wildcard *.c *.h)
-	$(CC) $(CPPFLAGS) $(CFLAGS) $(call sdk,--cflags) -shared $(LDFLAGS) $(filter %.c,$^) \
-	    $(call sdk,--libs) $(LDLIBS) -o $@
+# With "-z defs", a library that LDLIBS lacks is an error here and not on some server. weir refuses
+# a plugin that anyone may write to, whatever the umask.
+@NAME@.so: $(wildcard *.c *.cpp *.h)
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(call sdk,--cflags) -shared -Wl,-z,defs $(LDFLAGS) \
+	    $(filter-out %.h,$^) $(call sdk,--libs) $(LDLIBS) $(if $(filter %.cpp,$^),-lstdc++) -o $@
 	chmod o-w $@
 
 test: @NAME@.so

@@ -9,8 +9,6 @@ from xml.etree.ElementTree import Element
 
 from surface import Surface
 
-# Rows for a plugin's own table of options, with their help. No host depends on their words.
-REWORDABLE_MACROS = {"WEIR_REGISTRY_OPTIONS"}
 ABIDIFF_FOUND_CHANGES = 4
 
 
@@ -90,7 +88,7 @@ def changed_macros(frozen: dict[str, str], current: dict[str, str]) -> Iterator[
     for name, definition in frozen.items():
         if name not in current:
             yield f"macro {name} is removed"
-        elif current[name] != definition and name not in REWORDABLE_MACROS:
+        elif current[name] != definition:
             yield f"macro {name} was '{definition.strip()}', and is '{current[name].strip()}'"
 
 

@@ -22,10 +22,10 @@ ADDITIONS = [
     ("error.h", "WEIR_END_DECLS", "void weir_error_later(weir_error *error);\nWEIR_END_DECLS"),
     ("base.h", "#define WEIR_ABI 1", "#define WEIR_ABI 1\n#define WEIR_LATER 2"),
     ("batch.h", "WEIR_ALL_ROW_KINDS = 15", "WEIR_FIRST = 1, WEIR_ALL_ROW_KINDS = 15"),
-    ("util/schema_registry.h", "The bearer token.", "A bearer token."),
 ]
 GROWN_TASK = ("factory.h", "} weir_task;", "void *later; } weir_task;")
 GROWN_BUFFER = ("memory.h", "} weir_buffer;", "void *later; } weir_buffer;")
+GROWN_ERROR = ("error.h", "} weir_error;", "void *more; } weir_error;")
 
 # Each has what its report must name, and then its edits.
 BREACHES = {
@@ -76,8 +76,8 @@ BREACHES = {
     ),
     "helper's struct changed around one that grows": (
         "later",
-        ("util/json.h", "} weir_json_scanner;", "int later; } weir_json_scanner;"),
-        GROWN_BUFFER,
+        ("util/errand.h", "} weir_errand;", "int later; } weir_errand;"),
+        GROWN_ERROR,
     ),
     "enum value inserted": (
         "WEIR_LOG_",
@@ -97,7 +97,7 @@ BREACHES = {
         ("util/clock.h", "int weir_time_left", "long weir_time_left"),
     ),
     "inline function changed": ("weir_boolean", ("value.h", "(bool truth)", "(int truth)")),
-    "function removed": ("weir_use_avx2", ("util/cpu.h", "bool weir_use_avx2(void);", "")),
+    "function removed": ("weir_now", ("util/clock.h", "weir_deadline weir_now(void);", "")),
     "NULL's mark changed": ("WEIR_NULL_MARK", ("value.h", "MARK INT64_MIN", "MARK INT64_MAX")),
     "unset's mark changed": ("WEIR_UNSET", ("option.h", "UNSET INT64_MIN", "UNSET (-1)")),
     "ABI's number changed": ("WEIR_ABI", ("base.h", "WEIR_ABI 1", "WEIR_ABI 2")),
@@ -167,5 +167,5 @@ def test_a_breach_fails(report_on, include, breach):
 
 
 def test_a_removed_header_fails(report_on, include):
-    (include / "weir/util/width.h").rename(include / "weir/util/columns.h")
-    assert report_on(include) == "header weir/util/width.h is removed"
+    (include / "weir/util/zone.h").rename(include / "weir/util/columns.h")
+    assert report_on(include) == "header weir/util/zone.h is removed"

@@ -23,7 +23,7 @@ pytestmark = plain_build_only
 EXPECTED = {
     "bin/weir",
     "include/weir/plugin.h",
-    "include/weir/util/json.h",
+    "include/weir/util/text.h",
     "lib/libweir-sdk.a",
     "lib/pkgconfig/weir-sdk.pc",
     "lib/systemd/system/weir.service",

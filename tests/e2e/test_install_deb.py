@@ -86,7 +86,7 @@ def test_the_plugins_depend_on_all_that_they_link_open_or_run(packages):
 
 def test_the_sdk_depends_on_what_builds_a_plugin(packages):
     sdk = packages["weir-sdk"]
-    assert {"gcc", "stdio.h", "make", "pkg-config", "libjansson.so"} <= sdk.names_brought()
+    assert {"gcc", "stdio.h", "make", "pkg-config"} <= sdk.names_brought()
     assert f"weir (= {sdk.field('Version')})" in sdk.field("Depends")
 
 

@@ -76,6 +76,13 @@ def test_the_makefile_finds_an_sdk_in_a_folder_with_spaces(weir):
     assert not (weir.folder / "other").exists()
 
 
+def test_a_library_that_is_not_linked_is_an_error_though_weir_has_it(weir):
+    weir.succeeds("new-plugin", "function", "mask")
+    weir.write("mask/more.cpp", "#include <zlib.h>\nconst char *v() { return zlibVersion(); }\n")
+    assert "zlibVersion" in attempt("make", cwd=weir.folder / "mask").stdout
+    assert "0 failed" in run("make", "test", "LDLIBS=-lz", cwd=weir.folder / "mask")
+
+
 def test_a_folder_that_is_there_is_left_alone(weir):
     mine = weir.write("kv/kv.c", "mine")
     assert "Nothing was changed" in weir.fails("new-plugin", "format", "kv")

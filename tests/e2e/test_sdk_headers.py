@@ -59,7 +59,7 @@ def test_cxx_links_every_helper_by_its_c_name(prefix, tmp_path):
     lines = [f'#include "{path}"' for path in headers]
     lines += [f"auto use_{name} = {name};" for name in helpers]
     (tmp_path / "all.cc").write_text("\n".join(lines) + "\n")
-    flags = [*ask_pkg_config(prefix, "--cflags", "--libs"), "-ljansson"]  # for schema_registry.h
+    flags = ask_pkg_config(prefix, "--cflags", "--libs")
     assert run("c++", "-shared", "-Wl,-z,defs", "all.cc", *flags, cwd=tmp_path) == ""
 
 

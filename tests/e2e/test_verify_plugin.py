@@ -65,6 +65,9 @@ def test_without_a_fault_every_check_passes(weir):
 
 
 FAULTS = [
+    ("row-without-size", "manifest", "must set struct_size in each row of its tables"),
+    ("source-without-size", "manifest", "must set struct_size in the struct of its callbacks"),
+    ("staging-without-size", "manifest", "must set struct_size in its weir_staging"),
     ("bad-default", "declarations", 'option "size" has the default "much", but takes'),
     ("key-twice", "declarations", 'option "name" shares the key "size"'),
     ("offset-twice", "declarations", 'option "name" shares its place in the config with "size"'),
@@ -79,6 +82,7 @@ FAULTS = [
     ("refuses-all", "round trips", "it refused them all"),
     ("empties-the-buffer", "round trips", "it changed bytes that were in its buffer"),
     ("drops-a-character", "round trips", "came back as"),
+    ("takes-a-c-string", "round trips", "it ended the process with"),
     ("loses-null", "round trips", 'the STRING NULL came back as ""'),
     ("reuses-its-buffer", "round trips", "it made a value of type STRING|came back as"),
     ("unannounced-kind", "round trips", "it made a row of kind 8, which it has not announced"),
@@ -91,14 +95,19 @@ FAULTS = [
     ("silent-record", "damaged input", "it answered WEIR_BAD_RECORD with no message"),
     ("stays-confused", "damaged input", "after damaged input, it reads this differently"),
     ("exits", "damaged input", "it ended the process with exit status"),
-    ("passes-the-limit", "reading", "it gave 4"),
+    ("passes-the-limit", "reading", "it gave 2"),
     ("gives-nothing", "reading", "it gave 0"),
+    ("shares-one-buffer", "reading", "it gave other records than when it gave one at a time"),
+    ("bad-record-with-rows", "reading", "it gave rows and a bad record at once"),
     ("resumes-at-the-start", "resuming", "it went on with another record"),
     ("forgets-next", "writing", r"it answered WEIR_OK, and left \*next at 0"),
     ("keeps-the-batch", "writing", "it ended the process with signal 11"),
     ("unprintable-token", "writing", "it gave the token"),
     ("publishes-twice", "publishing", "its files went from 4 to 8 bytes"),
     ("publishes-only-once", "publishing", "it answered WEIR_FATAL: cannot publish part-1"),
+    ("lists-another", "publishing", "it left out part-3, which an earlier task staged"),
+    ("nameless-field", "calls", "it gave no whole result type"),
+    ("writes-to-an-argument", "calls", "it ended the process with signal 11"),
     ("overflows", "calls", "of type TINYINT that is out of range"),
     ("counts-its-calls", "calls", "it gave another result the second time"),
     ("stops-on-an-argument", "calls", "it answered WEIR_FATAL: it is negative"),
@@ -165,6 +174,16 @@ def test_a_library_that_cannot_be_used_fails(weir, name, finding):
 def test_a_table_that_it_refuses_fails_with_its_reason(weir):
     report = report_of_failure(weir, install_faulty(weir), "--columns", "n INT")
     assert "it refused: it takes one string" in report
+
+
+def test_nothing_is_written_to_where_a_flag_points_unless_that_is_allowed(weir):
+    mine = weir.write("data/mine", "a line\n")
+    command = ["verify-plugin", BUNDLED / "filesystem.json", f"--option=path={mine.parent}"]
+    report = weir.succeeds(*command).stdout
+    assert ("source filesystem", "reading") in outcomes(report, "ok")
+    assert "add --write" in report
+    assert list(mine.parent.iterdir()) == [mine]
+    assert outcomes(weir.succeeds(*command, "--write").stdout, "skip") == set()
 
 
 def test_options_are_checked(weir):

@@ -13,7 +13,7 @@ from test_verify_plugin import outcomes
 def verify(weir, name, options, *flags):
     """The checks that passed, which must be all."""
     flags += tuple(f"--option={key}={value}" for key, value in options.items())
-    running = weir.start("verify-plugin", BUILD / f"lib/weir/{name}.json", *flags)
+    running = weir.start("verify-plugin", BUILD / f"lib/weir/{name}.json", "--write", *flags)
     assert running.wait(300) == 0, running.stdout + running.stderr
     assert outcomes(running.stdout, "skip") == set(), running.stdout
     return outcomes(running.stdout, "ok")

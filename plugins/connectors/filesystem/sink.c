@@ -156,9 +156,10 @@ weir_status file_sink_open(const void *state, const weir_task *task, void **inst
     return WEIR_OK;
 }
 
-static weir_status begin(void *instance, const char *anchor, weir_error *error)
+static weir_status begin(void *instance, const char *anchor, weir_deadline deadline,
+                         weir_error *error)
 {
-    (void)error;
+    (void)deadline, (void)error;
     file_sink *sink = instance;
     sink->prefix = stage_name_prefix(sink->table, anchor);
     return WEIR_OK;
@@ -292,15 +293,18 @@ static weir_status publish(void *instance, const char *text, weir_deadline deadl
 }
 
 static weir_status list_staged(void *instance, const char *anchor, weir_buffer *tokens,
-                               weir_error *error)
+                               weir_deadline deadline, weir_error *error)
 {
+    (void)deadline;
     file_sink *sink = instance;
     stage_name prefix = stage_name_prefix(sink->table, anchor);
     return store_list(fresh_store(sink), &prefix, tokens, error);
 }
 
-static weir_status sweep(void *instance, const char *text, bool is_in_doubt, weir_error *error)
+static weir_status sweep(void *instance, const char *text, bool is_in_doubt, weir_deadline deadline,
+                         weir_error *error)
 {
+    (void)deadline;
     file_sink *sink = instance;
     stage_token token;
     if (token_parse(text, &token, error) != WEIR_OK) {

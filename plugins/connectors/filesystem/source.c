@@ -172,8 +172,9 @@ static weir_status read_file(void *instance, char *into, size_t capacity, size_t
 }
 
 static weir_status read_file_at(void *instance, int64_t offset, char *into, size_t size,
-                                weir_error *error)
+                                weir_deadline deadline, weir_error *error)
 {
+    (void)deadline;
     file_source *source = instance;
     int code = storage_read_at(&source->file, offset, into, size);
     count_as_read(source, code == 0 ? size : 0);

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 #include <weir/format.h>
-#include <weir/util/schema_registry.h>
+#include <weir/private/schema_registry.h>
 
 enum { LONGEST_VARINT = 10 };
 

@@ -7,7 +7,7 @@
 
 #include "schema.h"
 
-#include <weir/util/words.h>
+#include <weir/private/words.h>
 
 /* For the small steps of the per-record loops, which the compiler would leave as calls. */
 #define AV_INLINE static inline __attribute__((always_inline))

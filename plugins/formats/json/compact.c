@@ -2,8 +2,8 @@
 
 #include <float.h>
 #include <math.h>
+#include <weir/private/json.h>
 #include <weir/util/compare.h>
-#include <weir/util/json.h>
 #include <weir/util/number.h>
 
 /* Offsets into the text. An object's opening brace is noted as a member without a colon. */

@@ -2,7 +2,7 @@
 #ifndef JSON_COMPACT_H
 #define JSON_COMPACT_H
 
-#include <weir/util/json.h>
+#include <weir/private/json.h>
 
 /* Room to work in, kept from record to record. */
 typedef struct json_compactor {

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include <weir/util/cpu.h>
+#include <weir/private/cpu.h>
 
 json_writer json_make_writer(const json_config *config)
 {

@@ -1,10 +1,10 @@
 #include "convert.h"
 
 #include <strings.h>
+#include <weir/private/json.h>
 #include <weir/util/base64.h>
 #include <weir/util/calendar.h>
 #include <weir/util/decimal.h>
-#include <weir/util/json.h>
 
 /* One conversion, with all that its refusal must name. */
 typedef struct {

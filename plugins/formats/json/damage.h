@@ -3,7 +3,7 @@
 #define JSON_DAMAGE_H
 
 #include <weir/error.h>
-#include <weir/util/json.h>
+#include <weir/private/json.h>
 
 /* The first CR or LF, or `end`. */
 const char *json_line_end(const char *at, const char *end);

@@ -9,7 +9,7 @@
 #include "plan.h"
 
 #include <immintrin.h>
-#include <weir/util/json.h>
+#include <weir/private/json.h>
 
 #define JSON_AVX2 __attribute__((target("avx2,bmi,bmi2")))
 #define JSON_AVX2_INLINE JSON_AVX2 static JSON_ALWAYS_INLINE

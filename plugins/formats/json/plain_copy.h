@@ -4,7 +4,7 @@
 
 #include "plan.h"
 
-#include <weir/util/json.h>
+#include <weir/private/json.h>
 
 typedef uint8_t json_bytes __attribute__((vector_size(16)));
 typedef uint32_t json_quarters __attribute__((vector_size(16)));

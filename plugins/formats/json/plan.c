@@ -1,6 +1,6 @@
 #include "plan.h"
 
-#include <weir/util/json.h>
+#include <weir/private/json.h>
 
 typedef struct {
     json_plan *plan;

@@ -12,8 +12,8 @@
 #include "quick_scan.h"
 #include "values.h"
 
+#include <weir/private/cpu.h>
 #include <weir/util/compare.h>
-#include <weir/util/cpu.h>
 
 /* Skipping recurses here, so what lies deeper is left to the plain reader. */
 enum { DEEPEST_SKIP = 32 };

@@ -6,8 +6,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <weir/private/cpu.h>
 #include <weir/util/compare.h>
-#include <weir/util/cpu.h>
 
 /* The room that it takes to find the repeats among an object's keys. */
 enum { VALUES_PER_KEY = 4 };

@@ -2,8 +2,8 @@
 #ifndef JSON_SHAPE_H
 #define JSON_SHAPE_H
 
+#include <weir/private/json.h>
 #include <weir/type.h>
-#include <weir/util/json.h>
 
 /* An object with more distinct keys than this is a MAP, whatever they look like. */
 enum { JSON_MOST_FIELDS = 1000 };

@@ -7,7 +7,7 @@
 
 #include "plan.h"
 
-#include <weir/util/json.h>
+#include <weir/private/json.h>
 
 enum {
     JSON_INTEGER_DIGITS = 18, /* so many fit an int64_t, whatever they are */

@@ -4,10 +4,10 @@
 #include "plain_copy.h"
 
 #include <math.h>
+#include <weir/private/json.h>
 #include <weir/util/base64.h>
 #include <weir/util/calendar.h>
 #include <weir/util/compare.h>
-#include <weir/util/json.h>
 
 /* A separator, and any scalar of a bounded size with its quotes and zone, or a short string. */
 enum { ITEM_ROOM = 1 + WEIR_FORMAT_MAX + 3 };

@@ -6,7 +6,7 @@
 #include "lookup.h"
 
 #include <weir/format.h>
-#include <weir/util/schema_registry.h>
+#include <weir/private/schema_registry.h>
 
 typedef struct {
     weir_registry_config registry; /* only for 'protobuf-confluent' */

@@ -8,7 +8,7 @@
 #include <endian.h>
 #include <weir/error.h>
 #include <weir/memory.h>
-#include <weir/util/words.h>
+#include <weir/private/words.h>
 
 /* For the small steps of the per-record loops, which the compiler would leave as calls. */
 #define PB_INLINE static inline __attribute__((always_inline))

@@ -1,6 +1,6 @@
 #include "numeral.h"
 
-#include <weir/util/json.h>
+#include <weir/private/json.h>
 #include <weir/util/number.h>
 
 enum { LEAST_PLAIN_EXPONENT = -6 };

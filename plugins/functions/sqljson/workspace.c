@@ -1,7 +1,7 @@
 #include "workspace.h"
 
 #include <stdlib.h>
-#include <weir/util/cpu.h>
+#include <weir/private/cpu.h>
 
 typedef struct {
     const weir_call *call;

@@ -3,7 +3,7 @@
 #define SQLJSON_WORKSPACE_H
 
 #include <weir/function.h>
-#include <weir/util/json.h>
+#include <weir/private/json.h>
 
 /* Noted where it arises, and reported once by check_trouble(). */
 typedef enum trouble {

@@ -14,7 +14,8 @@ typedef struct weir_input {
     size_t size;
     bool at_end;        /* no bytes follow the window */
     int64_t total_size; /* of the stream, or -1 */
-    /* Reads exactly `size` bytes at `offset`. NULL unless the stream can. */
+    /* Reads exactly `size` bytes at `offset`. NULL unless the stream can. It waits out an outage.
+     */
     weir_status (*read_at)(struct weir_input *input, int64_t offset, char *into, size_t size,
                            weir_error *error);
 

@@ -10,7 +10,9 @@ typedef enum weir_status {
     WEIR_OK,
     WEIR_AGAIN, /* nothing is wrong, but the deadline came first, or more input is needed */
     WEIR_END,   /* there is no more input */
-    /* The other three come with a weir_error. */
+    /* The other three come with a weir_error. WEIR_AGAIN and WEIR_RETRY are for the calls that have
+     * a deadline, and a format's `decode`, `encode` and `step`; from any other they stop the job.
+     */
     WEIR_RETRY,      /* an outage: the host reports it, waits, and makes the same call again */
     WEIR_BAD_RECORD, /* this record's fault; the next may be fine */
     WEIR_FATAL,      /* the job stops */
@@ -39,7 +41,7 @@ void weir_error_init(weir_error *error);
 void weir_error_set(weir_error *error, const char *format, ...) WEIR_PRINTF(2, 3);
 
 /* The same as an expression with a status: return WEIR_FAIL(error, WEIR_FATAL, "cannot ..."); */
-#define WEIR_FAIL(error, status, ...) (weir_error_set((error), __VA_ARGS__), (status))
+#define WEIR_FAIL(error, status, ...) (weir_error_set((error), __VA_ARGS__), (weir_status)(status))
 
 static inline weir_status weir_out_of_memory(weir_error *error)
 {

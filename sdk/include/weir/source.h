@@ -42,15 +42,17 @@ typedef struct weir_source {
 
     /* Rows. */
 
-    /* Adds from one to `limit` rows, or answers WEIR_END. WEIR_BAD_RECORD stands for one record,
-     * and drops the rows of its call: so give those before it in a call of their own. */
+    /* Adds up to `limit` rows, and at least one for WEIR_OK. They also count with WEIR_AGAIN and
+     * WEIR_END, and are dropped with a failure. WEIR_BAD_RECORD stands for one record, so give the
+     * rows before it in a call of their own. */
     weir_status (*read_rows)(void *source, weir_rows *rows, size_t limit, weir_deadline deadline,
                              weir_error *error);
 
     /* Messages. */
 
     /* Gives messages or sets `assignment->change`, never both, and answers WEIR_OK. It waits only
-     * for the first message. Their bytes stay valid until `advance`. */
+     * for the first message. It sets the key, value, split and offset of each, and the bytes of all
+     * stay valid until `advance`. */
     weir_status (*poll)(void *source, weir_messages *messages, weir_assignment *assignment,
                         weir_deadline deadline, weir_error *error);
     /* Follows each poll that gave messages. The first `count` have reached the sinks, and the
@@ -71,15 +73,22 @@ typedef struct weir_source {
     /* Gives at least one byte, or WEIR_END at the end of this stream. */
     weir_status (*read)(void *source, char *into, size_t capacity, size_t *size,
                         weir_deadline deadline, weir_error *error);
-    /* Optional. Reads exactly `size` bytes, and does not move `read`. */
+    /*
+     * Optional, for stored streams. Reads exactly `size` bytes, and does not move `read`.
+     * Setting it also lets a format take a table's columns from its first stream. For that,
+     * planning and "weir check" plan the source with no columns, and open and read it on the
+     * control thread; there an outage is an error.
+     */
     weir_status (*read_at)(void *source, int64_t offset, char *into, size_t size,
-                           weir_error *error);
+                           weir_deadline deadline, weir_error *error);
     bool partitioned; /* it honours PARTITIONED BY */
 
     /* The rest is optional, and for any source. */
 
     /* For messages or rows: appends the position as of the last `advance` or `read_rows`, for the
-     * host to store and hand to a later `open` with as many tasks. */
+     * host to store and hand to a later `open` with as many tasks. If a job stops amid the rows of
+     * one call, it keeps the position before that call and passes over as many rows as it had
+     * delivered. So from one position, rows must come in one order, whatever the `limit`. */
     void (*save)(void *source, weir_buffer *position);
     /* In its place, for a source that stores its own position. */
     const weir_position_store *position_store;

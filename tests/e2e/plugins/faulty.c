@@ -47,6 +47,9 @@ static weir_status open_task(const void *state, const weir_task *task, void **in
     if (!weir_is_null(task->position) && !has("resumes-at-the-start")) {
         (void)weir_parse_integer(task->position.bytes, weir_size(task->position), &self->count);
     }
+    const char *expired = getenv("EXPIRED"); /* the rows that the source can no longer give */
+    int64_t least = expired ? strtoll(expired, NULL, 10) : 0;
+    self->count = self->count > least ? self->count : least;
     *instance = latest = self;
     return WEIR_OK;
 }
@@ -80,6 +83,7 @@ static weir_status encode(void *encoder, const weir_value *row, weir_row_kind ki
     }
     out->size = has("empties-the-buffer") ? 0 : out->size;
     size_t size = weir_is_null(row[0]) ? 0 : weir_size(row[0]);
+    size = has("takes-a-c-string") && size > 0 ? strlen(row[0].bytes) : size;
     size = has("drops-a-character") ? weir_utf8_prefix(row[0].bytes, size, 100) : size;
     uint16_t header = weir_is_null(row[0]) && !has("loses-null") ? NULL_SIZE : (uint16_t)size;
     weir_append(out, &header, HEADER);
@@ -135,16 +139,22 @@ static weir_status read_rows(void *source, weir_rows *rows, size_t limit, weir_d
 {
     (void)deadline;
     task_state *self = source;
-    size_t count = has("passes-the-limit") ? limit + 1 : has("gives-nothing") ? 0 : 1;
+    size_t count = limit < 3 ? limit : 3;
+    count = has("passes-the-limit") ? limit + 1 : has("gives-nothing") ? 0 : count;
     for (size_t i = 0; i < count; i++) {
         weir_value *row = rows->add(rows, WEIR_INSERT);
         const char *text = weir_alloc_printf(rows->arena, "%lld", (long long)++self->count);
         if (!row || !text) {
             return weir_out_of_memory(error);
         }
-        row[0] = weir_bytes(text, strlen(text));
+        row[0] =
+            weir_bytes(has("shares-one-buffer") ? memcpy(self->scratch, text, strlen(text)) : text,
+                       strlen(text));
     }
-    return WEIR_OK;
+    if (has("bad-record-with-rows")) {
+        return WEIR_FAIL(error, WEIR_BAD_RECORD, "the last is damaged");
+    }
+    return has("ends-with-rows") ? WEIR_END : WEIR_OK;
 }
 
 static void save(void *source, weir_buffer *position)
@@ -192,9 +202,49 @@ static weir_status publish(void *sink, const char *token, weir_deadline deadline
     return WEIR_OK;
 }
 
+/* The first time, with the fault, which is none of the plugin's. */
+static weir_status meet_outage(bool *has_met, const char *where, weir_error *error)
+{
+    bool is_away = has("has-outages") && !*has_met;
+    *has_met = true;
+    return is_away ? WEIR_FAIL(error, WEIR_RETRY, "could not %s", where) : WEIR_OK;
+}
+
+static weir_status begin(void *sink, const char *anchor, weir_deadline deadline, weir_error *error)
+{
+    (void)sink, (void)anchor, (void)deadline;
+    static bool has_met;
+    return meet_outage(&has_met, "begin", error);
+}
+
+static weir_status list_staged(void *sink, const char *anchor, weir_buffer *tokens,
+                               weir_deadline deadline, weir_error *error)
+{
+    (void)sink, (void)anchor, (void)deadline;
+    static bool has_met;
+    weir_append_text(tokens, "left-over\n");
+    return meet_outage(&has_met, "list", error);
+}
+
+static weir_status sweep(void *sink, const char *token, bool is_in_doubt, weir_deadline deadline,
+                         weir_error *error)
+{
+    (void)is_in_doubt, (void)deadline, (void)error;
+    weir_log(((task_state *)sink)->table->host, WEIR_LOG_INFO, "swept %s", token);
+    return WEIR_OK;
+}
+
 static void abort_rows(void *sink)
 {
     ((task_state *)sink)->count = 0;
+}
+
+static weir_status bind(weir_call *call, weir_error *error)
+{
+    (void)error;
+    static const weir_type nameless = {sizeof nameless, WEIR_TYPE_ROW, .field_count = 1};
+    call->result_type = has("nameless-field") ? &nameless : call->result_type;
+    return WEIR_OK;
 }
 
 static weir_status low_byte(void *instance, const weir_value *arguments, weir_value *result,
@@ -204,6 +254,9 @@ static weir_status low_byte(void *instance, const weir_value *arguments, weir_va
     static int64_t calls;
     if (has("stops-on-an-argument") && arguments[0].integer < 0) {
         return WEIR_FAIL(error, WEIR_FATAL, "it is negative");
+    }
+    if (has("writes-to-an-argument")) {
+        ((volatile weir_value *)arguments)->integer = 0;
     }
     int64_t sum = arguments[0].integer + (has("counts-its-calls") ? calls++ : 0);
     *result = weir_integer(has("overflows") ? sum : sum % 128);
@@ -223,11 +276,13 @@ static weir_option options[] = {
 
 static const weir_decoding_format decoding = {sizeof decoding, .decode = decode};
 static const weir_encoding_format encoding = {sizeof encoding, .encode = encode};
-static const weir_source source = {sizeof source, .read_rows = read_rows, .save = save};
-static const weir_staging staging = {sizeof staging, .publish = publish};
+static weir_source source = {sizeof source, .read_rows = read_rows, .save = save};
+static weir_staging staging = {sizeof staging, .publish = publish, .begin = begin,
+                               .list_staged = list_staged};
 static weir_sink sink = {sizeof sink, .write_rows = write_rows, .prepare = prepare,
                          .abort = abort_rows, .staging = &staging};
-static weir_function function = {sizeof function, "(n INT) -> TINYINT", .scalar = low_byte};
+static weir_function function = {sizeof function, "(n INT) -> TINYINT", .bind = bind,
+                                 .scalar = low_byte};
 
 static void spoil_declarations(void)
 {
@@ -235,6 +290,10 @@ static void spoil_declarations(void)
     options[1].aliases = has("key-twice") ? "title;size" : NULL;
     options[1].offset = has("offset-twice") ? 0 : options[1].offset;
     options[1].help = has("no-help") ? NULL : options[1].help;
+    options[1].struct_size = has("row-without-size") ? 0 : options[1].struct_size;
+    source.struct_size = has("source-without-size") ? 0 : source.struct_size;
+    staging.struct_size = has("staging-without-size") ? 0 : staging.struct_size;
+    staging.sweep = has("has-outages") || has("lists-another") ? sweep : NULL;
     sink.staging = has("no-staging") ? NULL : sink.staging;
     function.signatures = has("bad-signature") ? "(n INT -> TINYINT" : function.signatures;
 }

@@ -20,7 +20,7 @@ static void *open_sink(fixture *test)
     assert_int_equal(file_sink_plan(&test->table, &plan, &test->error), WEIR_OK);
     assert_int_equal(plan.delivery, WEIR_DELIVERY_TOKENS);
     assert_int_equal(file_sink_open(plan.state, &(weir_task){0}, &sink, &test->error), WEIR_OK);
-    assert_int_equal(calls->staging->begin(sink, "p0", &test->error), WEIR_OK);
+    assert_int_equal(calls->staging->begin(sink, "p0", 0, &test->error), WEIR_OK);
     return sink;
 }
 
@@ -73,14 +73,14 @@ static void assert_refused(fixture *test, void *sink, const char *token, const c
 {
     assert_int_equal(calls->staging->publish(sink, token, 0, &test->error), WEIR_FATAL);
     assert_contains(test->error.message, cause);
-    assert_int_equal(calls->staging->sweep(sink, token, false, &test->error), WEIR_FATAL);
+    assert_int_equal(calls->staging->sweep(sink, token, false, 0, &test->error), WEIR_FATAL);
     assert_contains(test->error.message, cause);
 }
 
 static const char *list_staged(fixture *test, void *sink, const char *anchor)
 {
     weir_buffer tokens = weir_buffer_make();
-    assert_int_equal(calls->staging->list_staged(sink, anchor, &tokens, &test->error), WEIR_OK);
+    assert_int_equal(calls->staging->list_staged(sink, anchor, &tokens, 0, &test->error), WEIR_OK);
     return keep(test, &tokens);
 }
 
@@ -239,14 +239,14 @@ static void listing_finds_only_this_table_and_anchor(void **state)
     void *sink = open_sink(test);
     stage(test, sink, "", "swept");
     const char *swept = prepare(test, sink);
-    assert_int_equal(calls->staging->begin(sink, "p01", &test->error), WEIR_OK);
+    assert_int_equal(calls->staging->begin(sink, "p01", 0, &test->error), WEIR_OK);
     stage(test, sink, "", "kept");
     const char *kept = prepare(test, sink);
 
     assert_string_equal(list_staged(test, sink, "p0"),
                         weir_alloc_printf(test->table.arena, "%s\n", swept));
-    assert_int_equal(calls->staging->sweep(sink, swept, false, &test->error), WEIR_OK);
-    assert_int_equal(calls->staging->sweep(sink, swept, false, &test->error), WEIR_OK);
+    assert_int_equal(calls->staging->sweep(sink, swept, false, 0, &test->error), WEIR_OK);
+    assert_int_equal(calls->staging->sweep(sink, swept, false, 0, &test->error), WEIR_OK);
     assert_string_equal(list_staged(test, sink, "p0"), "");
 
     test->table.name = "../单 1"; /* the same once made safe for a path */
@@ -268,7 +268,7 @@ static void sweep_follows_no_link(void **state)
     write_text("other/file", "precious");
     assert_int_equal(symlink("../../other", link), 0);
 
-    assert_int_equal(calls->staging->sweep(sink, token, false, &test->error), WEIR_OK);
+    assert_int_equal(calls->staging->sweep(sink, token, false, 0, &test->error), WEIR_OK);
     assert_int_equal(count_paths(STAGES), 0);
     assert_int_equal(symlink("../other", stage_path(test, token)), 0);
     assert_refused(test, sink, token, "Not a directory");
@@ -306,7 +306,7 @@ static void a_stage_that_lost_files_gets_no_token(void **state)
     stage(test, sink, "", "lost");
     char *token = weir_alloc_printf(test->table.arena, "%s", list_staged(test, sink, "p0"));
     token[strcspn(token, "\n")] = '\0';
-    assert_int_equal(calls->staging->sweep(sink, token, false, &test->error), WEIR_OK);
+    assert_int_equal(calls->staging->sweep(sink, token, false, 0, &test->error), WEIR_OK);
     stage(test, sink, "", "written");
     assert_cannot_prepare(test, sink, "were removed");
     file_sink_close(sink);

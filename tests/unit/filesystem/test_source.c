@@ -77,9 +77,9 @@ static void read_at_is_exact_and_does_not_move_read(void **state)
 
     char bytes[16];
     size_t size = 0;
-    assert_int_equal(calls->read_at(source, 6, bytes, 4, &test->error), WEIR_OK);
+    assert_int_equal(calls->read_at(source, 6, bytes, 4, 0, &test->error), WEIR_OK);
     assert_memory_equal(bytes, "6789", 4);
-    assert_int_equal(calls->read_at(source, 7, bytes, 4, &test->error), WEIR_FATAL);
+    assert_int_equal(calls->read_at(source, 7, bytes, 4, 0, &test->error), WEIR_FATAL);
     assert_contains(test->error.message, "ends before 4 bytes at offset 7");
     assert_int_equal(calls->read(source, bytes, sizeof bytes, &size, 0, &test->error), WEIR_OK);
     assert_int_equal(size, 10);
@@ -102,7 +102,7 @@ static void a_fifo_ends_only_after_its_writer(void **state)
     size_t size = 0;
     assert_int_equal(calls->read(source, bytes, sizeof bytes, &size, 0, &test->error), WEIR_AGAIN);
     write_text("fifo", "abc");
-    assert_int_equal(calls->read_at(source, 0, bytes, 1, &test->error), WEIR_FATAL);
+    assert_int_equal(calls->read_at(source, 0, bytes, 1, 0, &test->error), WEIR_FATAL);
     assert_contains(test->error.message, "pipe");
     assert_int_equal(calls->read(source, bytes, sizeof bytes, &size, 0, &test->error), WEIR_OK);
     assert_int_equal(size, 3);
@@ -129,9 +129,9 @@ static void each_byte_is_in_the_backlog_of_one_task(void **state)
     assert_int_equal(calls->read(second, bytes, 3, &size, 0, &test->error), WEIR_OK);
     assert_backlog(first, 0, 5, true);
     assert_backlog(second, 3, 7, true);
-    assert_int_equal(calls->read_at(second, 6, bytes, 4, &test->error), WEIR_OK);
+    assert_int_equal(calls->read_at(second, 6, bytes, 4, 0, &test->error), WEIR_OK);
     assert_backlog(second, 7, 3, true);
-    assert_int_equal(calls->read_at(second, 0, bytes, 10, &test->error), WEIR_OK);
+    assert_int_equal(calls->read_at(second, 0, bytes, 10, 0, &test->error), WEIR_OK);
     assert_backlog(second, 10, 0, true);
 
     next_stream(test, first, WEIR_OK);

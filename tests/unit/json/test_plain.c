@@ -2,8 +2,8 @@
 #include "codec.h"
 
 #include <stdlib.h>
-#include <weir/util/cpu.h>
-#include <weir/util/json.h>
+#include <weir/private/cpu.h>
+#include <weir/private/json.h>
 
 static const weir_json_ceiling ceilings[] = {
     WEIR_JSON_BELOW_NON_ASCII, WEIR_JSON_BELOW_FOUR_BYTE_CHARACTERS, WEIR_JSON_BELOW_NON_UTF8};

@@ -3,8 +3,8 @@
 #include "quick.h"
 
 #include <stdlib.h>
+#include <weir/private/cpu.h>
 #include <weir/util/compare.h>
-#include <weir/util/cpu.h>
 
 enum { FIELDS = 9, ROUNDS = 30000, LONGEST_TEXT = 1024 };
 

@@ -6,8 +6,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <weir/util/cpu.h>
-#include <weir/util/json.h>
+#include <weir/private/cpu.h>
+#include <weir/private/json.h>
 
 static uint64_t next_random(uint64_t *state)
 {

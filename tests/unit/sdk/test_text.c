@@ -87,11 +87,24 @@ static void bytes_and_containers_have_no_text(void **state)
     }
 }
 
+static void a_type_without_text_is_no_records_fault(void **state)
+{
+    (void)state;
+    static const weir_type element = {sizeof element, WEIR_TYPE_INT, true};
+    static const weir_type array = {sizeof array, WEIR_TYPE_ARRAY, true, .element = &element};
+    weir_value value;
+    weir_error error;
+    weir_error_init(&error);
+    assert_int_equal(weir_parse_value(&array, "true", 4, &value, &error), WEIR_FATAL);
+    assert_string_equal(error.message, "cannot read ARRAY<INT> from text");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_read_back_in_their_usual_spelling),
         cmocka_unit_test(what_does_not_fit_is_a_bad_record),
+        cmocka_unit_test(a_type_without_text_is_no_records_fault),
         cmocka_unit_test(bytes_and_containers_have_no_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,7 +1,7 @@
 #include "support.h"
 #include <iconv.h>
 #include <stdlib.h>
-#include <weir/util/cpu.h>
+#include <weir/private/cpu.h>
 #include <weir/util/utf8.h>
 
 #include "utf8_check.h"

@@ -1,7 +1,7 @@
 /* The short cuts on whole words, against the same work done a byte at a time. */
 #include "support.h"
 
-#include <weir/util/words.h>
+#include <weir/private/words.h>
 
 enum { LONGEST = 70 };
 

@@ -17,7 +17,7 @@ void weir_append_value(weir_buffer *out, const weir_type *type, weir_value value
 /*
  * Reads what that writes, and also ISO 8601 with a T or, for a TIMESTAMP_LTZ, any offset. Digits
  * past a DECIMAL's scale are rounded, and those past a time's precision are dropped. A string
- * points into `text`. Anything else is WEIR_BAD_RECORD.
+ * points into `text`. Any other text is WEIR_BAD_RECORD, and any other type WEIR_FATAL.
  */
 weir_status weir_parse_value(const weir_type *type, const char *text, size_t size,
                              weir_value *value, weir_error *error);

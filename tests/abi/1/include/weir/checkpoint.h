@@ -93,13 +93,15 @@ typedef struct weir_staging {
     /* Before the first write of each checkpoint. `anchor` is a short name, safe in a path, for the
      * part of the source that the rows start from. What is staged is filed under it, so that a
      * later owner of that part can find what a crash left. */
-    weir_status (*begin)(void *sink, const char *anchor, weir_error *error);
+    weir_status (*begin)(void *sink, const char *anchor, weir_deadline deadline, weir_error *error);
     /* Appends the token of everything staged under `anchor`, each followed by a newline. */
     weir_status (*list_staged)(void *sink, const char *anchor, weir_buffer *tokens,
-                               weir_error *error);
+                               weir_deadline deadline, weir_error *error);
     /* Deletes what a token stands for: the host has made sure that it will never be committed. If
-     * the host cannot tell, `is_in_doubt` is set: it is then kept, and not listed again. */
-    weir_status (*sweep)(void *sink, const char *token, bool is_in_doubt, weir_error *error);
+     * the host cannot tell, `is_in_doubt` is set: it is then kept, and not listed again. Any
+     * failure, an outage too, leaves it for a later start. */
+    weir_status (*sweep)(void *sink, const char *token, bool is_in_doubt, weir_deadline deadline,
+                         weir_error *error);
 
     /* For a plan with `commits_partitions`; at the start, and after each checkpoint. Announces the
      * published partitions that are complete, and itself remembers the others across restarts.

@@ -118,7 +118,8 @@ typedef struct weir_task {
     uint32_t index; /* among the tasks of its source, from 0 */
     uint32_t count;
     /* One slot for each task and library, at first NULL, where its instances can share a client or
-     * a transaction. The source is opened first and closed last. */
+     * a transaction. The source is opened first and closed last. A function's instance has a slot
+     * to itself. */
     void **shared;
     /* For a source: what `save` gave at the last checkpoint, as bytes, or NULL. */
     weir_value position;

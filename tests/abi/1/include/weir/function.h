@@ -62,7 +62,7 @@ typedef struct weir_function {
                          weir_error *error);
 } weir_function;
 
-/* The factory of a function that needs no `open`, `close` or `release`:
+/* In C, not C++. The factory of a function that needs no `open`, `close` or `release`:
  * WEIR_FUNCTION("UPPER", "The text in capitals.", .signatures = "...", .scalar = upper) */
 #define WEIR_FUNCTION(name, help_text, ...)                                                        \
     {                                                                                              \

@@ -3,7 +3,7 @@
 #include <weir/util/text.h>
 
 typedef struct {
-    int separator; /* an index into the option's choices */
+    enum { PIPE, TAB } separator; /* the option's choices, in their order */
 } config;
 
 /* The checks on a table's options, their defaults and their help all come from this. */
@@ -16,7 +16,7 @@ static const weir_option options[] = {
 
 static char separator_of(const weir_table *table)
 {
-    return "|\t"[((const config *)table->config)->separator];
+    return ((const config *)table->config)->separator == TAB ? '\t' : '|';
 }
 
 static bool is_null_mark(const char *text, size_t size)
@@ -86,7 +86,9 @@ static weir_status encode(void *encoder, const weir_value *row, weir_row_kind ki
     const weir_type *columns = ((const weir_table *)encoder)->row_type;
     const char separator = separator_of(encoder);
     for (size_t i = 0; i < columns->field_count; i++) {
-        weir_append(out, &separator, i > 0 ? 1 : 0);
+        if (i > 0) {
+            weir_append_byte(out, separator);
+        }
         if (weir_is_null(row[i])) {
             weir_append_text(out, "\\N");
         } else if (weir_type_is_string(columns->field_types[i]) &&

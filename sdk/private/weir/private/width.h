@@ -1,6 +1,6 @@
 /* How wide text is on a terminal. */
-#ifndef WEIR_UTIL_WIDTH_H
-#define WEIR_UTIL_WIDTH_H
+#ifndef WEIR_PRIVATE_WIDTH_H
+#define WEIR_PRIVATE_WIDTH_H
 
 #include <weir/base.h>
 

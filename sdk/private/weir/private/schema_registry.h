@@ -5,8 +5,8 @@
  * nothing to the start of other jobs. The calls that use the network return within a tenth of a
  * second, with WEIR_AGAIN if need be, and go on when they are made again. An outage is WEIR_RETRY.
  */
-#ifndef WEIR_UTIL_SCHEMA_REGISTRY_H
-#define WEIR_UTIL_SCHEMA_REGISTRY_H
+#ifndef WEIR_PRIVATE_SCHEMA_REGISTRY_H
+#define WEIR_PRIVATE_SCHEMA_REGISTRY_H
 
 #include <weir/factory.h>
 

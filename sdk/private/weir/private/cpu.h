@@ -1,6 +1,6 @@
 /* The choice between vector code and its portable twin. */
-#ifndef WEIR_UTIL_CPU_H
-#define WEIR_UTIL_CPU_H
+#ifndef WEIR_PRIVATE_CPU_H
+#define WEIR_PRIVATE_CPU_H
 
 #include <weir/base.h>
 

@@ -1,6 +1,6 @@
 /* JSON without types: scanning it, and escaping and unescaping its strings. */
-#ifndef WEIR_UTIL_JSON_H
-#define WEIR_UTIL_JSON_H
+#ifndef WEIR_PRIVATE_JSON_H
+#define WEIR_PRIVATE_JSON_H
 
 #include <weir/memory.h>
 

@@ -1,6 +1,6 @@
 /* Short cuts for binary formats. They work on whole words, so as not to branch on small sizes. */
-#ifndef WEIR_UTIL_WORDS_H
-#define WEIR_UTIL_WORDS_H
+#ifndef WEIR_PRIVATE_WORDS_H
+#define WEIR_PRIVATE_WORDS_H
 
 #include <string.h>
 #include <weir/base.h>

@@ -4,7 +4,8 @@ WEIR          := $(BUILD)/bin/weir
 HOST_LIBRARY  := $(BUILD)/obj/libweir-host.a
 HOST_MAIN     := host/cli/main.c
 HOST_INCLUDES := -Ihost -DWEIR_VERSION='"$(VERSION)"'
-HOST_LIBS     := -ljansson -lz -ldl -lm
+# Only a crash needs libgcc's unwinder, which as a shared library would add 0.3 MiB to every job.
+HOST_LIBS     := -ljansson -lz -ldl -lm -static-libgcc
 
 $(BUILD)/obj/host/%.o: INCLUDES = $(HOST_INCLUDES)
 $(HOST_LIBRARY): $(call objects_of,$(filter-out $(HOST_MAIN),$(wildcard host/*/*.c)))

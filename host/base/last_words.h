@@ -2,10 +2,12 @@
 #ifndef HOST_BASE_LAST_WORDS_H
 #define HOST_BASE_LAST_WORDS_H
 
-/* After vitals_keep(), and before any plugin is opened. */
+/* [control thread] After vitals_keep(), and before any plugin is opened. */
 void last_words_prepare(void);
+/* In place of both, where no daemon watches: keeps vitals of its own, and also logs the name. */
+void last_words_prepare_alone(void);
 
-/* For each thread, which then has room for the handler even when its stack has overflowed. */
+/* For each other thread, which then has room for the handler even when its stack has overflowed. */
 typedef struct {
     char bytes[64 * 1024];
 } spare_stack;

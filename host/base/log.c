@@ -10,6 +10,7 @@
 
 /* So that an event is one write to a pipe, which those of other processes cannot split. */
 enum { LONGEST_MESSAGE = 2000, LONGEST_PART = 600, LONGEST_NAME = 256 };
+enum { SHORT_EVENT = 2048 };
 
 static const char ERASE_LINE[] = "\r\x1b[K";
 static const char *const level_names[] = {"debug", "info", "warning", "error"};
@@ -53,6 +54,27 @@ void log_set_outlet(void (*outlet)(const char *text))
     settings.outlet = outlet;
 }
 
+static bool move_to_heap(weir_buffer *self, size_t extra)
+{
+    weir_buffer roomy = weir_buffer_make();
+    weir_append(&roomy, self->data, self->size);
+    *self = roomy;
+    return weir_reserve(self, extra) != NULL;
+}
+
+/* A short event is put together without the heap, which a crash may have damaged or locked. */
+static weir_buffer draft_in(char room[SHORT_EVENT])
+{
+    return (weir_buffer){sizeof(weir_buffer), room, .capacity = SHORT_EVENT, .grow = move_to_heap};
+}
+
+static void draft_free(weir_buffer *draft)
+{
+    if (draft->grow != move_to_heap) {
+        weir_buffer_free(draft);
+    }
+}
+
 /* Not the controls, nor Unicode's line ends and its marks that turn the text around. */
 static bool is_printable(uint32_t code_point)
 {
@@ -71,7 +93,8 @@ static void append_character(weir_buffer *out, const char *text, size_t width, b
 
 static void escape(weir_buffer *out, const char *text, size_t size, size_t limit, bool in_json)
 {
-    weir_buffer masked = weir_buffer_make();
+    char room[SHORT_EVENT];
+    weir_buffer masked = draft_in(room);
     weir_append(&masked, text, size);
     if (masked.size > 0) {
         secrets_mask(masked.data, masked.size);
@@ -89,7 +112,7 @@ static void escape(weir_buffer *out, const char *text, size_t size, size_t limit
         }
     }
     weir_append_text(out, at < masked.size ? "..." : "");
-    weir_buffer_free(&masked);
+    draft_free(&masked);
 }
 
 void log_escape(weir_buffer *out, const char *text, size_t size)
@@ -176,7 +199,8 @@ void log_write(const log_entry *entry)
     if (entry->level < settings.least_level) {
         return;
     }
-    weir_buffer out = weir_buffer_make();
+    char room[SHORT_EVENT];
+    weir_buffer out = draft_in(room);
     weir_append_text(&out, settings.shows_progress ? ERASE_LINE : "");
     if (settings.format == LOG_PLAIN) {
         append_plain(&out, entry);
@@ -191,7 +215,7 @@ void log_write(const log_entry *entry)
     } else {
         (void)fputs(text, stderr); /* if the log itself fails there is nowhere to say so */
     }
-    weir_buffer_free(&out);
+    draft_free(&out);
 }
 
 WEIR_PRINTF(3, 0)

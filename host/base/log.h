@@ -34,6 +34,7 @@ typedef struct {
     const char *excerpt; /* whole lines, escaped already, which only LOG_PLAIN shows */
 } log_entry;
 
+/* A short one allocates nothing, so the handler of a crash may write it. */
 void log_write(const log_entry *entry);
 void log_event(weir_log_level level, const char *format, ...) WEIR_PRINTF(2, 3);
 void log_job_event(const char *job, weir_log_level level, const char *format, ...)

@@ -77,6 +77,17 @@ unsigned vitals_add_plugin(const char *name)
     return number < MOST_PLUGINS ? number : NO_PLUGIN;
 }
 
+weir_snippet vitals_naming(const char *lead, plugin_name name)
+{
+    weir_snippet naming = {""};
+    name.text[sizeof name.text - 1] = '\0';
+    if (name.text[0]) {
+        (void)snprintf(naming.text, sizeof naming.text, " %s %s \"%s\"", lead,
+                       strstr(name.text, ".so") ? "library" : "plugin", name.text);
+    }
+    return naming;
+}
+
 void vitals_start_task(size_t index)
 {
     if (kept && index + 1 < MOST_PULSES) {

@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 
 #include "base/files.h"
+#include "base/last_words.h"
 #include "cli/progress.h"
 #include "daemon/daemon.h"
 #include "daemon/directory.h"
@@ -85,6 +86,7 @@ static bool find_target(invocation *self)
     } else {
         self->request.path = self->target;
         log_set_job(self->target ? job_name(self->pool, self->target) : "job");
+        last_words_prepare_alone();
     }
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "base/vitals.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -150,6 +151,7 @@ int main(int argc, char **argv)
         weir_log_level usual = self.is_quiet ? WEIR_LOG_WARNING : WEIR_LOG_INFO;
         log_set_least_level(self.is_verbose ? WEIR_LOG_DEBUG : usual);
         status = dispatch(&self);
+        vitals_leave(); /* no plugin is to blame for this exit */
     }
     if (status == EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {
         problem_report_plain("cannot write to standard output: %s", weir_errno_text(errno).text);

@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 
 #include "base/files.h"
+#include "base/last_words.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/describe.h"
@@ -123,6 +124,7 @@ static void describe(registry *plugins, const char *name, bool as_json, problem 
 
 int command_plugins(invocation *self)
 {
+    last_words_prepare_alone();
     problem failure = {0};
     const char *name = self->target;
     registry *plugins =

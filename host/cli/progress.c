@@ -1,7 +1,6 @@
 #include "cli/progress.h"
 
 #include "base/files.h"
-#include "base/memory_file.h"
 #include "base/reading.h"
 #include "base/text.h"
 #include "cli/figures.h"
@@ -99,17 +98,11 @@ static void look(void *context, const job *running)
 
 run_observer progress_start(progress *self)
 {
-    int file = -1;
-    vitals *own = vitals_map(&file); /* a job can run without */
-    descriptor_drop(&file);
-    if (own) {
-        vitals_keep(own);
-    }
     const char *terminal = getenv("TERM");
     bool is_watched = isatty(STDERR_FILENO) && !(terminal && text_is(terminal, "dumb")) &&
                       log_current_format() == LOG_PLAIN && log_least_level() <= WEIR_LOG_INFO;
     weir_deadline now = weir_now();
-    *self = (progress){own && is_watched, now, now};
+    *self = (progress){is_watched, now, now};
     return (run_observer){look, self};
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     double rate;
 } progress;
 
+/* After vitals_keep(). */
 run_observer progress_start(progress *self);
 void progress_finish(const progress *self, run_outcome outcome);
 

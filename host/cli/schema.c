@@ -3,8 +3,10 @@
 #include "cli/cli.h"
 
 #include "base/files.h"
+#include "base/last_words.h"
 #include "base/text.h"
 #include "base/unwrap.h"
+#include "base/vitals.h"
 #include "expr/types.h"
 #include "sql/spelling.h"
 
@@ -112,7 +114,9 @@ static bool ask(study *self, const factory *format, bool is_named, weir_sample *
     }
     weir_error error;
     weir_error_init(&error);
+    vitals_enter(format->plugin);
     weir_status status = decoding->describe(sample, &error);
+    vitals_leave();
     if (status >= WEIR_RETRY) {
         problem_set(&self->problem, NOWHERE, "%s: %s%s%s%s", self->path,
                     error.field[0] ? "field \"" : "", error.field, error.field[0] ? "\": " : "",
@@ -235,6 +239,7 @@ int command_schema(invocation *self)
     if (!self->target) {
         return usage_error("\"weir schema\" takes a schema file or a sample of data");
     }
+    last_words_prepare_alone();
     study file = {self->pool, .path = self->target, .message = self->message};
     services shared = {self->pool, &file.problem, self->request.files};
     service_point_init(&file.services, &shared, self->target, NULL);

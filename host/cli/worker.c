@@ -51,8 +51,6 @@ static vitals *join_daemon(invocation *self)
     }
     descriptor_drop(&file);
     vitals_keep(own);
-    static spare_stack spare;
-    last_words_use_stack(&spare);
     last_words_prepare();
     (void)prctl(PR_SET_NAME, "weir"); /* or ps would call it "exe", as it was started */
     self->request.path = self->target;

@@ -83,13 +83,6 @@ void child_kill(child *self, const char *format, ...)
     }
 }
 
-static const char *naming(weir_arena *pool, const char *lead, plugin_name name)
-{
-    name.text[sizeof name.text - 1] = '\0';
-    const char *noun = strstr(name.text, ".so") ? "library" : "plugin";
-    return name.text[0] ? pool_printf(pool, " %s %s \"%s\"", lead, noun, name.text) : "";
-}
-
 /* Returns the thread that has not moved for longest. */
 static size_t follow_pulses(child *self, int64_t step_ms)
 {
@@ -122,7 +115,7 @@ static void look_for_hang(child *self)
         weir_arena *pool = pool_create();
         plugin_name name = reading_plugin(self->vitals, self->vitals->pulses[stillest].plugin);
         child_kill(self, "it hung%s for longer than 'weir.hang-timeout' (%g s)",
-                   naming(pool, "in", name), (double)timeout_ms / 1000);
+                   vitals_naming("in", name).text, (double)timeout_ms / 1000);
         weir_arena_destroy(pool);
     }
 }
@@ -152,10 +145,10 @@ const char *child_describe_end(weir_arena *pool, const child *self)
     }
     const vitals *last = self->vitals;
     /* Without last words, as after SIGKILL, the plugin may just have been passing. */
-    const char *where = last->has_crashed ? naming(pool, "in", last->crashed_in)
-                                          : naming(pool, "while in", any_running_plugin(last));
+    weir_snippet where = last->has_crashed ? vitals_naming("in", last->crashed_in)
+                                           : vitals_naming("while in", any_running_plugin(last));
     return pool_printf(pool, "ended with %s%s", process_describe_end(self->wait_status).text,
-                       where);
+                       where.text);
 }
 
 void child_forget(child *self)

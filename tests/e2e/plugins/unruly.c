@@ -1,9 +1,10 @@
 /*
- * A plugin that misbehaves when it is told to, for testing the daemon.
+ * A plugin that misbehaves when it is told to, for testing what weir then says and does.
  *
  *   source "unruly"         gives its version every 20 ms, or does what the file 'trigger' says.
  *                           What 'planning' says, it does when it plans
- *   format "unruly-lines"   does what a record says, or gives it as one STRING
+ *   format "unruly-lines"   does what a record says, or gives it as one STRING. For
+ *                           `weir schema`, it does what the sample says
  *
  * A test makes another version by changing the text in the library.
  */
@@ -12,11 +13,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <weir/plugin.h>
 #include <weir/util/clock.h>
 
-enum { PAUSE_MS = 20, MOUTHFUL = 4 << 20 };
+enum { PAUSE_MS = 20, MOUTHFUL = 4 << 20, LARGE_BLOCK = 16 << 10, CHILD_STATUS = 7 };
 
 static const char *volatile version = "version-A";
 
@@ -56,6 +58,29 @@ static _Noreturn void hang(void)
     }
 }
 
+/* The C library notices this while it holds the heap's lock. */
+static void damage_heap(void)
+{
+    char *volatile block = malloc(LARGE_BLOCK);
+    char *volatile fence = malloc(LARGE_BLOCK);
+    free(block);
+    free(block); // NOLINT(clang-analyzer-unix.Malloc)
+    free(fence);
+}
+
+/* As a plugin would that could not start another program. */
+static weir_status fork_and_exit(weir_error *error)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        exit(CHILD_STATUS);
+    }
+    int status = 0;
+    return child > 0 && waitpid(child, &status, 0) == child && WEXITSTATUS(status) == CHILD_STATUS
+               ? WEIR_OK
+               : WEIR_FAIL(error, WEIR_FATAL, "its child did not exit as it was told");
+}
+
 static void run_on_own_thread(void *(*work)(void *))
 {
     pthread_t thread;
@@ -76,6 +101,10 @@ static weir_status misbehave(const char *how, weir_error *error)
         overflow(how);
     } else if (strcmp(how, "exit") == 0) {
         exit(0);
+    } else if (strcmp(how, "heap") == 0) {
+        damage_heap();
+    } else if (strcmp(how, "fork") == 0) {
+        return fork_and_exit(error);
     } else if (strcmp(how, "hang") == 0) {
         hang();
     } else if (strcmp(how, "eat") == 0) {
@@ -132,6 +161,13 @@ static weir_status decode(void *decoder, const char *record, size_t size, weir_r
     return status == WEIR_OK ? add_text(rows, text, error) : status;
 }
 
+static weir_status describe(weir_sample *sample, weir_error *error)
+{
+    const char *text = weir_copy_text(sample->arena, sample->data, sample->size);
+    weir_status status = text ? misbehave(text, error) : weir_out_of_memory(error);
+    return status == WEIR_OK ? WEIR_END : status;
+}
+
 static const weir_option options[] = {
     WEIR_OPTION(.key = "trigger", .type = WEIR_OPTION_PATH,
                 .offset = offsetof(unruly_config, trigger)),
@@ -152,7 +188,8 @@ static const weir_factory source = {
 static const weir_factory format = {
     .struct_size = sizeof format,
     .identifier = "unruly-lines",
-    .decoding_format = &(const weir_decoding_format){sizeof(weir_decoding_format), true, decode},
+    .decoding_format = &(const weir_decoding_format){sizeof(weir_decoding_format), true, decode,
+                                                     .describe = describe},
 };
 
 const weir_plugin *weir_plugin_entry(void)

@@ -6,13 +6,14 @@
 #include "base/vitals.h"
 
 #include <dlfcn.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <unwind.h>
 
-enum { MOST_FRAMES = 64, LONGEST_HANDLER_S = 2 };
+enum { MOST_FRAMES = 64, LONGEST_HANDLER_S = 2, BY_EXIT = 0 };
 
 static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
 
@@ -20,8 +21,11 @@ static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP}
 static struct sigaction handler;
 static struct sigaction earlier[NSIG];
 static const void *libraries[MOST_PLUGINS];
-static pid_t owner;   /* a child that a plugin has forked has these handlers too */
-static bool is_alone; /* no daemon will report the end */
+static pid_t owner;         /* a child that a plugin has forked has these handlers too */
+static bool is_alone;       /* no daemon will report the end */
+static atomic_bool is_over; /* main() has returned */
+static atomic_int ending;   /* the signal, or BY_EXIT */
+static atomic_bool has_spoken;
 
 static Dl_info library_at(const void *address)
 {
@@ -66,39 +70,74 @@ static plugin_name search_stack(const vitals *own)
     return name;
 }
 
-/* True if it is for this call to log the end. */
-static bool name_culprit(void)
+static void log_end(int number)
 {
-    vitals *own = vitals_kept();
-    if (getpid() != owner || atomic_exchange(&own->has_crashed, true)) {
-        return false;
+    char how[64] = "a call of exit()";
+    const char *hint = "A plugin must report a failure through its weir_error.";
+    if (number != BY_EXIT) {
+        (void)snprintf(how, sizeof how, "signal %d (%s)", number, sigdescr_np(number));
+        hint = "No input should cause that: it is a fault in the code. For a plugin of your own, "
+               "try \"weir verify-plugin\".";
     }
-    own->crashed_in = own_pulse ? own->plugins[own_pulse->plugin] : search_stack(own);
-    return is_alone;
-}
-
-static void log_end(const char *how, const char *hint)
-{
     char message[256];
     (void)snprintf(message, sizeof message, "weir ended with %s%s", how,
                    vitals_naming("in", vitals_kept()->crashed_in).text);
     log_write(&(log_entry){LOG_ERROR, .message = message, .hint = hint});
 }
 
-static void log_crash(int number)
+/* Ends the process as it was about to end, without last words. */
+static void give_up(int unused)
 {
-    char how[64];
-    (void)snprintf(how, sizeof how, "signal %d (%s)", number, sigdescr_np(number));
-    log_end(how, "No input should cause that: it is a fault in the code. For a plugin of your "
-                 "own, try \"weir verify-plugin\".");
+    (void)unused;
+    sigset_t only;
+    sigemptyset(&only);
+    if (ending != BY_EXIT && sigaddset(&only, ending) == 0) {
+        (void)signal(ending, SIG_DFL);
+        (void)pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+        (void)raise(ending);
+    }
+    _exit(EXIT_FAILURE);
+}
+
+/* The search may wait for a lock of the loader's, and the log for its reader. */
+static void speak(vitals *own, int number)
+{
+    ending = number;
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGALRM, give_up);
+    alarm(LONGEST_HANDLER_S);
+    own->crashed_in = own_pulse && !is_over ? own->plugins[own_pulse->plugin] : search_stack(own);
+    if (is_alone) {
+        log_end(number);
+    }
+    if (number == BY_EXIT) {
+        (void)fflush(stdout); /* a plugin may have printed why */
+    }
+    alarm(0);
+    has_spoken = true;
+}
+
+/* One fault often hits all tasks at once, and none may end the process before the first is heard.
+ */
+static void speak_or_wait(int number)
+{
+    vitals *own = vitals_kept();
+    if (!atomic_exchange(&own->has_crashed, true)) {
+        speak(own, number);
+    }
+    while (!has_spoken) {
+        (void)poll(NULL, 0, 1);
+    }
 }
 
 /* weir itself only returns from main(). A plugin's exit(0) must not pass for a finished job. */
 static void on_exit_call(void)
 {
-    if (name_culprit() && vitals_kept()->crashed_in.text[0]) {
-        log_end("a call of exit()", "A plugin must report a failure through its weir_error.");
-        _exit(EXIT_FAILURE);
+    if (!is_over && getpid() == owner) {
+        speak_or_wait(BY_EXIT);
+        if (is_alone) {
+            _exit(EXIT_FAILURE);
+        }
     }
 }
 
@@ -118,13 +157,10 @@ static void on_crash(int number, siginfo_t *about, void *context)
     if (comes_again && take_back(number)) {
         return;
     }
-    (void)sigaction(number, &earlier[number], NULL);
-    alarm(own_pulse ? 0 : LONGEST_HANDLER_S); /* the search may wait for a lock of the loader's */
-    if (name_culprit()) {
-        alarm(LONGEST_HANDLER_S); /* and the log for that of standard error */
-        log_crash(number);
+    if (getpid() == owner) {
+        speak_or_wait(number);
     }
-    alarm(0);
+    (void)sigaction(number, &earlier[number], NULL);
     if (!comes_again) {
         (void)raise(number);
     }
@@ -140,7 +176,7 @@ void last_words_prepare(void)
     for (size_t i = 0; i < WEIR_COUNT_OF(crashes); i++) {
         (void)sigaction(crashes[i], &handler, &earlier[crashes[i]]);
     }
-    (void)atexit(on_exit_call);
+    last_words_expect_tasks(0);
 }
 
 void last_words_prepare_alone(void)
@@ -149,6 +185,21 @@ void last_words_prepare_alone(void)
     vitals_keep(&own);
     is_alone = true;
     last_words_prepare();
+}
+
+/* Each call of exit() uses up one entry, and a thread that found none would end the process. */
+void last_words_expect_tasks(size_t count)
+{
+    static size_t entries;
+    while (owner && entries <= count && atexit(on_exit_call) == 0) {
+        entries++;
+    }
+}
+
+void last_words_finish(void)
+{
+    is_over = true;
+    log_set_job(NULL); /* its name is about to be freed */
 }
 
 /* A sanitizer has given the thread one already, and frees it later. */

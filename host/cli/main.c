@@ -1,8 +1,8 @@
 #include "cli/cli.h"
 
+#include "base/last_words.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "base/vitals.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -151,12 +151,12 @@ int main(int argc, char **argv)
         weir_log_level usual = self.is_quiet ? WEIR_LOG_WARNING : WEIR_LOG_INFO;
         log_set_least_level(self.is_verbose ? WEIR_LOG_DEBUG : usual);
         status = dispatch(&self);
-        vitals_leave(); /* no plugin is to blame for this exit */
     }
     if (status == EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {
         problem_report_plain("cannot write to standard output: %s", weir_errno_text(errno).text);
         status = EXIT_FAILURE;
     }
+    last_words_finish();
     weir_arena_destroy(self.pool);
     return status;
 }

@@ -234,6 +234,7 @@ static task_thread *make_tasks(run_state *run)
 static bool run_tasks(run_state *run, run_observer observer)
 {
     task_thread *threads = make_tasks(run);
+    last_words_expect_tasks(run->task_count);
     size_t started = 0;
     while (started < run->task_count && start_thread(&threads[started])) {
         started++;

@@ -1,6 +1,8 @@
 """A plugin that ends the process of a command that no daemon watches."""
 
+import fcntl
 import json
+import os
 import resource
 import signal
 import subprocess
@@ -10,6 +12,7 @@ from daemon_rig import PLAIN_CRASHES, UNRULY, unruly
 from harness import PROGRAM
 
 CRASH = 'weir ended with signal 11 (Segmentation fault) in plugin "unruly"'
+EXIT = 'weir ended with a call of exit() in plugin "unruly"'
 
 
 @pytest.fixture(autouse=True)
@@ -66,10 +69,44 @@ def test_the_report_keeps_the_logs_format(weir):
 
 
 def test_a_plugins_exit_does_not_pass_for_a_finished_job(weir):
-    weir.write("trigger", "exit")
-    status, said = end_of(weir, "run", "job.sql")
-    assert status == 1
-    assert 'error: weir ended with a call of exit() in plugin "unruly"' in said
+    weir.write("trigger", "excuse")
+    running = weir.start("run", "job.sql")
+    assert running.wait() == 1
+    assert f"error: {EXIT}" in running.stderr
+    assert running.stdout == "unruly gives up\n"
+
+
+@pytest.mark.parametrize(
+    ("how", "end", "report"), [("segv", -signal.SIGSEGV, CRASH), ("exit", 1, EXIT)]
+)
+def test_tasks_that_fail_together_give_one_report(weir, how, end, report):
+    weir.write("job.sql", unruly("SET 'parallelism.default' = '4';", ", 'together' = '4'"))
+    weir.write("trigger", how)
+    for _ in range(30):
+        status, said = end_of(weir, "run", "job.sql")
+        assert (status, said.count(report)) == (end, 1), said
+
+
+@pytest.mark.parametrize("how", ["at-exit", "destructor"])
+def test_a_crash_after_the_command_is_done_is_reported_too(weir, how):
+    weir.write("job.sql", unruly(options=f", 'planning' = '{how}'"))
+    status, said = end_of(weir, "check", "--log-format=json", "job.sql")
+    last = json.loads(said.splitlines()[-1])
+    assert (status, last.get("job"), last["message"]) == (-signal.SIGSEGV, None, CRASH)
+
+
+@pytest.mark.parametrize("reader", ["gone", "stuck"])
+def test_a_log_that_cannot_be_written_does_not_change_the_signal(weir, reader):
+    weir.write("job.sql", unruly(options=", 'planning' = 'segv'"))
+    ends = os.pipe()
+    with open(ends[0], "rb") as out, open(ends[1], "wb", buffering=0) as log:
+        if reader == "gone":
+            out.close()
+        else:
+            log.write(bytes(fcntl.fcntl(log, fcntl.F_GETPIPE_SZ)))
+        command = [PROGRAM, "check", weir.folder / "job.sql"]
+        status = subprocess.call(command, stderr=log, env=os.environ | PLAIN_CRASHES, timeout=60)
+    assert status == -signal.SIGSEGV
 
 
 def test_the_exit_of_a_plugins_child_is_its_own_affair(weir):

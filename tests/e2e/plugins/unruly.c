@@ -9,7 +9,9 @@
  * A test makes another version by changing the text in the library.
  */
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -25,6 +27,7 @@ static const char *volatile version = "version-A";
 typedef struct {
     const char *trigger;
     const char *planning;
+    int64_t together;
 } unruly_config;
 
 /* Sanitizers would report a real wild pointer before it got to be a crash. */
@@ -40,6 +43,20 @@ static void *fault(void *unused)
     char *page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     *(volatile char *)page = 1; /* MAP_FAILED faults too */
     return unused;
+}
+
+static void fault_at_exit(void)
+{
+    fault(NULL);
+}
+
+static bool faults_in_destructor;
+
+__attribute__((destructor)) static void unload(void)
+{
+    if (faults_in_destructor) {
+        fault(NULL);
+    }
 }
 
 static int overflow(volatile const char *outer) // NOLINT(misc-no-recursion)
@@ -101,6 +118,13 @@ static weir_status misbehave(const char *how, weir_error *error)
         overflow(how);
     } else if (strcmp(how, "exit") == 0) {
         exit(0);
+    } else if (strcmp(how, "excuse") == 0) {
+        (void)puts("unruly gives up");
+        exit(0);
+    } else if (strcmp(how, "at-exit") == 0) {
+        (void)atexit(fault_at_exit);
+    } else if (strcmp(how, "destructor") == 0) {
+        faults_in_destructor = true;
     } else if (strcmp(how, "heap") == 0) {
         damage_heap();
     } else if (strcmp(how, "fork") == 0) {
@@ -129,6 +153,15 @@ static weir_status add_text(weir_rows *rows, const char *text, weir_error *error
     return WEIR_OK;
 }
 
+/* So that they all misbehave at the same moment. */
+static void await_tasks(int64_t count)
+{
+    static atomic_int arrived;
+    for (arrived++; arrived < count;) {
+        (void)sched_yield();
+    }
+}
+
 static weir_status read_rows(void *source, weir_rows *rows, size_t limit, weir_deadline deadline,
                              weir_error *error)
 {
@@ -140,6 +173,7 @@ static weir_status read_rows(void *source, weir_rows *rows, size_t limit, weir_d
         (void)!fread(how, 1, sizeof how - 1, trigger);
         (void)fclose(trigger);
     }
+    await_tasks(config->together);
     weir_status status = misbehave(how, error);
     weir_sleep_until(weir_now() + PAUSE_MS);
     return status == WEIR_OK ? add_text(rows, version, error) : status;
@@ -173,6 +207,8 @@ static const weir_option options[] = {
                 .offset = offsetof(unruly_config, trigger)),
     WEIR_OPTION(.key = "planning", .type = WEIR_OPTION_STRING, .default_text = "well",
                 .offset = offsetof(unruly_config, planning)),
+    WEIR_OPTION(.key = "together", .type = WEIR_OPTION_INTEGER, .default_text = "1",
+                .offset = offsetof(unruly_config, together)),
     {0},
 };
 

@@ -79,7 +79,7 @@ static void log_end(int number)
         hint = "No input should cause that: it is a fault in the code. For a plugin of your own, "
                "try \"weir verify-plugin\".";
     }
-    char message[256];
+    char message[2 * sizeof(weir_snippet)];
     (void)snprintf(message, sizeof message, "weir ended with %s%s", how,
                    vitals_naming("in", vitals_kept()->crashed_in).text);
     log_write(&(log_entry){LOG_ERROR, .message = message, .hint = hint});

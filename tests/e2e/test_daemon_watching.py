@@ -29,7 +29,11 @@ def start_mixed(weir, *flags, name="job", settings=""):
     weir.write("in/a.csv", "1\n2\n3\n4\nx\ny\n")
     weir.write(f"conf/{name}.sql", settings + MIXED)
     daemon = Daemon(weir, *flags)
-    wait_for(lambda: any(job["records_in"] == 6 for job in daemon.jobs().values()), "the records")
+
+    def counts():
+        return [job["records_in"] for key, job in daemon.jobs().items() if key != "neighbour"]
+
+    wait_for(lambda: 6 in counts(), "the records")
     return daemon
 
 

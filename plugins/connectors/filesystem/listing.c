@@ -22,6 +22,7 @@ struct listing {
     pcre2_code *pattern; /* or NULL */
     int64_t interval_ms; /* between looks; WEIR_UNSET for just one */
     atomic_int_fast64_t bytes_left;
+    atomic_int_fast64_t bytes_settling; /* as of the last look */
     atomic_bool has_pipe;
 
     pthread_mutex_t lock; /* guards the rest */
@@ -31,7 +32,8 @@ struct listing {
     void *known;         /* a tree of listed_file, by path, while the folder is watched */
     weir_deadline next_look;
     weir_deadline drained_at;
-    bool has_left_files; /* this look has, for being too new */
+    bool has_left_files;   /* this look has, for being too new */
+    int64_t size_left_out; /* of those */
     bool is_filled;
     weir_status status;
     weir_error error;
@@ -166,6 +168,7 @@ static bool is_new_and_whole(listing *files, const char *path, const storage_inf
     }
     if (is_settling(info)) {
         files->has_left_files = true;
+        files->size_left_out += info->size;
         weir_deadline soon = weir_now() + SETTLING_MS;
         files->next_look = soon < files->next_look ? soon : files->next_look;
         return false;
@@ -316,9 +319,12 @@ static weir_status look(listing *files, weir_error *error)
         explain_root(files->root, code, error);
         return files->is_filled ? WEIR_RETRY : WEIR_FATAL;
     }
-    return info.kind == STORAGE_FOLDER
-               ? add_folder(files, files->root, &(ancestor){&info, NULL}, error)
-               : add_file_if_matched(files, files->root, &info, error);
+    files->size_left_out = 0;
+    weir_status status = info.kind == STORAGE_FOLDER
+                             ? add_folder(files, files->root, &(ancestor){&info, NULL}, error)
+                             : add_file_if_matched(files, files->root, &info, error);
+    atomic_store(&files->bytes_settling, files->size_left_out);
+    return status;
 }
 
 weir_status listing_fill(listing *files, weir_error *error)
@@ -365,7 +371,8 @@ weir_deadline listing_drained_at(listing *files)
 
 int64_t listing_bytes_left(const listing *files)
 {
-    return atomic_load(&files->has_pipe) ? WEIR_UNSET : atomic_load(&files->bytes_left);
+    int64_t size = atomic_load(&files->bytes_left) + atomic_load(&files->bytes_settling);
+    return atomic_load(&files->has_pipe) ? WEIR_UNSET : size;
 }
 
 weir_status listing_take(listing *files, const listed_file **taken, weir_deadline deadline,

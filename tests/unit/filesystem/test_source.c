@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 #include <sys/stat.h>
+#include <utime.h>
+#include <weir/util/clock.h>
 
 static const weir_source *const calls = &file_source_calls;
 
@@ -154,6 +156,23 @@ static void a_watched_folder_has_no_bound(void **state)
     file_source_release(plan);
 }
 
+static void a_file_that_is_too_new_to_take_is_in_the_backlog_once(void **state)
+{
+    fixture *test = *state;
+    test->config.monitor_interval_ms = 1;
+    write_text("a", "0123456789");
+    void *plan = plan_source(test, ".");
+    void *source = open_source(test, plan);
+    assert_backlog(source, 0, 10, false);
+
+    assert_int_equal(utime("a", &(struct utimbuf){0}), 0);
+    weir_sleep_until(weir_now() + 2); /* the next look is due */
+    next_stream(test, source, WEIR_OK);
+    assert_backlog(source, 0, 10, false);
+    file_source_close(source);
+    file_source_release(plan);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -162,6 +181,7 @@ int main(void)
         FIXTURE_TEST(a_fifo_ends_only_after_its_writer),
         FIXTURE_TEST(each_byte_is_in_the_backlog_of_one_task),
         FIXTURE_TEST(a_watched_folder_has_no_bound),
+        FIXTURE_TEST(a_file_that_is_too_new_to_take_is_in_the_backlog_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

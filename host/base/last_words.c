@@ -81,7 +81,7 @@ static void log_end(int number)
     }
     char message[2 * sizeof(weir_snippet)];
     (void)snprintf(message, sizeof message, "weir ended with %s%s", how,
-                   vitals_naming("in", vitals_kept()->crashed_in).text);
+                   vitals_naming(" in", vitals_kept()->crashed_in).text);
     log_write(&(log_entry){LOG_ERROR, .message = message, .hint = hint});
 }
 
@@ -117,8 +117,7 @@ static void speak(vitals *own, int number)
     has_spoken = true;
 }
 
-/* One fault often hits all tasks at once, and none may end the process before the first is heard.
- */
+/* A fault often hits all tasks at once. None may end the process before the first is heard. */
 static void speak_or_wait(int number)
 {
     vitals *own = vitals_kept();
@@ -191,7 +190,7 @@ void last_words_prepare_alone(void)
 void last_words_expect_tasks(size_t count)
 {
     static size_t entries;
-    while (owner && entries <= count && atexit(on_exit_call) == 0) {
+    while (entries <= count && atexit(on_exit_call) == 0) {
         entries++;
     }
 }

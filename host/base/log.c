@@ -10,6 +10,7 @@
 
 /* So that an event is one write to a pipe, which those of other processes cannot split. */
 enum { LONGEST_MESSAGE = 2000, LONGEST_PART = 600, LONGEST_NAME = 256 };
+
 enum { SHORT_EVENT = 2048 };
 
 static const char ERASE_LINE[] = "\r\x1b[K";

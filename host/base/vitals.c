@@ -82,7 +82,7 @@ weir_snippet vitals_naming(const char *lead, plugin_name name)
     weir_snippet naming = {""};
     name.text[sizeof name.text - 1] = '\0';
     if (name.text[0]) {
-        (void)snprintf(naming.text, sizeof naming.text, " %s %s \"%s\"", lead,
+        (void)snprintf(naming.text, sizeof naming.text, "%s %s \"%s\"", lead,
                        strstr(name.text, ".so") ? "library" : "plugin", name.text);
     }
     return naming;

@@ -71,7 +71,7 @@ vitals *vitals_kept(void); /* or NULL */
 
 /* [control thread] The number by which a plugin is entered. */
 unsigned vitals_add_plugin(const char *name);
-/* Such as ` in plugin "csv"`, with `lead` for the "in"; empty if the name is. */
+/* Such as ` in plugin "csv"`, with `lead` for the " in"; empty if the name is. */
 weir_snippet vitals_naming(const char *lead, plugin_name name);
 /* A task's pulse goes on counting from where that task of the run before left it. */
 void vitals_start_task(size_t index);

@@ -115,7 +115,7 @@ static void look_for_hang(child *self)
         weir_arena *pool = pool_create();
         plugin_name name = reading_plugin(self->vitals, self->vitals->pulses[stillest].plugin);
         child_kill(self, "it hung%s for longer than 'weir.hang-timeout' (%g s)",
-                   vitals_naming("in", name).text, (double)timeout_ms / 1000);
+                   vitals_naming(" in", name).text, (double)timeout_ms / 1000);
         weir_arena_destroy(pool);
     }
 }
@@ -145,8 +145,8 @@ const char *child_describe_end(weir_arena *pool, const child *self)
     }
     const vitals *last = self->vitals;
     /* Without last words, as after SIGKILL, the plugin may just have been passing. */
-    weir_snippet where = last->has_crashed ? vitals_naming("in", last->crashed_in)
-                                           : vitals_naming("while in", any_running_plugin(last));
+    weir_snippet where = last->has_crashed ? vitals_naming(" in", last->crashed_in)
+                                           : vitals_naming(" while in", any_running_plugin(last));
     return pool_printf(pool, "ended with %s%s", process_describe_end(self->wait_status).text,
                        where.text);
 }

@@ -120,13 +120,12 @@ static _Noreturn void give_up_on(const task_thread *stuck)
 {
     const vitals *own = vitals_kept();
     plugin_name plugin = {""};
-    if (own && stuck->number + 1 < MOST_PULSES) {
+    if (stuck->number + 1 < MOST_PULSES) {
         plugin = reading_plugin(own, own->pulses[stuck->number + 1].plugin);
     }
     problem trouble = {0};
-    problem_set(&trouble, NOWHERE, "a task of table \"%s\" does not stop%s%s%s",
-                stuck->task.source->name, plugin.text[0] ? ": it is in plugin \"" : "", plugin.text,
-                plugin.text[0] ? "\"" : "");
+    problem_set(&trouble, NOWHERE, "a task of table \"%s\" does not stop%s",
+                stuck->task.source->name, vitals_naming(": it is in", plugin).text);
     problem_hint(&trouble, "The position stays at the last checkpoint.");
     problem_report(&trouble);
     _exit(1);
@@ -285,9 +284,7 @@ run_outcome run_job(const job *planned, run_observer observer)
 {
     atomic_store(&status_if_early, -1);
     run_state run = run_state_make(planned);
-    if (vitals_kept()) {
-        vitals_kept()->checkpoint_interval_ms = run.checkpoint_interval_ms;
-    }
+    vitals_kept()->checkpoint_interval_ms = run.checkpoint_interval_ms;
     bool all_ended = (!job_needs_ledger(planned) || open_ledger(&run)) && run_tasks(&run, observer);
     ledger_close(run.ledger);
     report_bad_input(&run);

@@ -15,6 +15,7 @@ typedef struct {
     void *context;
 } run_observer;
 
+/* After vitals_keep(). */
 run_outcome run_job(const job *planned, run_observer observer);
 
 /* Between two runs. False if the job is told to stop meanwhile. */

@@ -319,6 +319,7 @@ static weir_status look(listing *files, weir_error *error)
         explain_root(files->root, code, error);
         return files->is_filled ? WEIR_RETRY : WEIR_FATAL;
     }
+    files->has_left_files = false;
     files->size_left_out = 0;
     weir_status status = info.kind == STORAGE_FOLDER
                              ? add_folder(files, files->root, &(ancestor){&info, NULL}, error)
@@ -351,7 +352,6 @@ weir_status listing_fill(listing *files, weir_error *error)
 static weir_status look_again(listing *files, weir_error *error)
 {
     weir_deadline start = weir_now();
-    files->has_left_files = false;
     weir_status status = look(files, error);
     if (status == WEIR_OK) {
         files->drained_at = files->first || files->has_left_files ? WEIR_UNSET : start;

@@ -87,6 +87,18 @@ def test_tasks_that_fail_together_give_one_report(weir, how, end, report):
         assert (status, said.count(report)) == (end, 1), said
 
 
+def test_a_plugin_that_never_returns_does_not_keep_the_job_from_stopping(weir):
+    settings = "SET 'weir.stop-timeout' = '100 ms';"
+    failing = "CREATE TABLE sick WITH ('trigger' = 'failure') LIKE wild;"
+    weir.write("job.sql", unruly(settings) + failing + "INSERT INTO shown SELECT s FROM sick;")
+    weir.write("trigger", "hang")
+    running = weir.start("run", "job.sql")
+    running.wait_for_log("unruly hangs")
+    weir.write("failure", "fail")
+    assert running.wait() == 1
+    assert 'a task of table "wild" does not stop: it is in plugin "unruly"' in running.stderr
+
+
 @pytest.mark.parametrize("how", ["at-exit", "destructor"])
 def test_a_crash_after_the_command_is_done_is_reported_too(weir, how):
     weir.write("job.sql", unruly(options=f", 'planning' = '{how}'"))
